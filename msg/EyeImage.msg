@@ -1,0 +1,5 @@
+# One narrow frame's eye crops.
+
+std_msgs/Header header  # time of capture; the frame in which gaze will be given
+uint8 status            # as in Gaze
+EyeCrop[] crops         # none unless status is VALID

@@ -1,0 +1,7 @@
+# Who is being tracked, and whether they are being recorded. Latched.
+
+std_msgs/Header header  # when this began to hold
+string id               # unique to one "session start"; a new one resets every calibration
+string participant      # the study's own identifier
+bool recording          # a bag is being written
+string bag              # its folder on the recorder's computer

@@ -1,0 +1,3 @@
+# A named thing that may be looked at.
+
+string name  # unique

@@ -1,0 +1,7 @@
+"""``python -m gazegraph``."""
+
+import sys
+
+from gazegraph.cli import main
+
+sys.exit(main())

@@ -1,0 +1,58 @@
+"""The ``gazegraph`` command. Each subcommand is a module with ``configure(parser)``."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from gazegraph import __version__
+from gazegraph.errors import GazegraphError
+
+COMMANDS = {
+    "demo": "run a simulated rig, record it and write a report",
+    "launch": "start a graph from a launch file",
+    "doctor": "check ROS, shared memory, devices and models",
+    "session": "start or stop a participant's session on a running graph",
+    "record": "record a running graph",
+    "play": "publish a bag",
+    "reprocess": "compute a bag's results again",
+    "export": "write bags as CSV tables or video",
+    "report": "write a bag's report as one HTML page",
+    "monitor": "open a bag in the browser, to mark calibration points",
+    "limbus": "find the limbus in eye images",
+    "corneal": "calibrate a person, or track gaze in eye images",
+    "mapping": "fit, apply or compare pupil and glint mappings",
+    "events": "find saccades, fixations and blinks in gaze files",
+    "recalibrate": "correct the distortion in gaze files",
+    "saccalib": "train SacCalib's saccade selection on recordings with targets",
+    "quality": "measure rate, loss, precision and accuracy of gaze files",
+    "focus": "calibrate the focus motor",
+    "rig": "plan a rig, or find its cameras' poses",
+}
+
+
+def build_parser(chosen: str | None) -> argparse.ArgumentParser:
+    """Return the parser. Only the `chosen` command is imported, which keeps start-up short."""
+    parser = argparse.ArgumentParser(
+        prog="gazegraph", description="Gaze tracking for lab and social robots."
+    )
+    parser.add_argument("--version", action="version", version=f"gazegraph {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if name == chosen:
+            importlib.import_module(f"{__name__}.{name}").configure(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = build_parser(words[0] if words else None).parse_args(words)
+    try:
+        return arguments.run(arguments) or 0
+    except (GazegraphError, OSError) as error:
+        print(f"gazegraph: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

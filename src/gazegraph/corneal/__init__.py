@@ -1,0 +1,1 @@
+"""Gaze from the limbus and the reflection in the cornea."""

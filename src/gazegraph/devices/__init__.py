@@ -1,0 +1,1 @@
+"""Drivers for trackers, cameras and lens controllers."""

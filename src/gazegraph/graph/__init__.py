@@ -1,0 +1,1 @@
+"""Stages, topics, launch files and the in-process runner."""

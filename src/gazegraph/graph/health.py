@@ -1,0 +1,33 @@
+"""What a stage says about itself; its node puts this in the log and on ``/diagnostics``."""
+
+from enum import IntEnum
+
+
+class Level(IntEnum):
+    """REP-107's levels."""
+
+    OK = 0
+    WARN = 1
+    ERROR = 2
+
+
+class Health:
+    """Current problems by key, and `values` worth showing."""
+
+    def __init__(self) -> None:
+        self.problems: dict[str, tuple[Level, str]] = {}
+        self.values: dict[str, object] = {}
+
+    def report(self, key: str, message: str, level: Level = Level.ERROR) -> None:
+        """Raise a problem until `clear`. Keep `message` steady: each new text is logged."""
+        self.problems[key] = level, message
+
+    def clear(self, key: str) -> None:
+        self.problems.pop(key, None)
+
+    def summary(self) -> tuple[Level, str]:
+        """Return the worst level and all messages, worst first."""
+        problems = sorted(self.problems.copy().values(), reverse=True)
+        if not problems:
+            return Level.OK, "ok"
+        return problems[0][0], "; ".join(dict.fromkeys(message for _, message in problems))

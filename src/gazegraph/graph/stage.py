@@ -1,0 +1,111 @@
+"""A stage: the plain class inside a node, which runs the same with and without ROS."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from gazegraph import stages
+from gazegraph.errors import GazegraphError, InputError
+from gazegraph.graph.health import Health
+from gazegraph.graph.parameters import Parameters
+from gazegraph.graph.topics import Topic
+from gazegraph.messages.base import Message
+from gazegraph.messages.services import Request, Response, Service
+
+M = TypeVar("M", bound=Message)
+P = TypeVar("P", bound=Parameters)
+
+
+class Outlet(Generic[M]):
+    """A topic that a stage publishes. The runner connects both functions."""
+
+    def __init__(self, topic: Topic[M]) -> None:
+        self.topic = topic
+        self.publish: Callable[[M], None] = lambda _: None
+        self.is_watched: Callable[[], bool] = lambda: True
+
+
+@dataclass(frozen=True)
+class Inlet(Generic[M]):
+    """A topic that a stage reads. Silence on a `required` one is reported as a fault."""
+
+    topic: Topic[M]
+    handle: Callable[[M], None]
+    required: bool
+
+
+@dataclass(frozen=True)
+class Endpoint(Generic[Request, Response]):
+    """A service that a stage offers under its node's name."""
+
+    service: Service[Request, Response]
+    handle: Callable[[Request], Response]
+
+    def call(self, request: Request) -> Response:
+        """Answer a request; a user's error becomes a refusal."""
+        try:
+            return self.handle(request)
+        except (GazegraphError, OSError) as error:
+            return self.service.response(success=False, message=str(error))
+
+
+class Stage(Generic[P]):
+    """Declares its topics and services in ``__init__``, which opens no device.
+
+    Handlers run one at a time and take time from their inputs' stamps. A `GazegraphError` that
+    one raises is reported, and the node carries on.
+    """
+
+    parameters_type: type[P]
+    kept: Topic[Any] | None = None
+    """A latched topic whose last message is handed to `restore` after a restart."""
+
+    def __init__(self, parameters: P) -> None:
+        self.parameters = parameters
+        self.health = Health()
+        self.inlets: list[Inlet[Any]] = []
+        self.outlets: list[Outlet[Any]] = []
+        self.endpoints: dict[str, Endpoint[Any, Any]] = {}
+
+    def subscribe(
+        self, topic: Topic[M], handle: Callable[[M], None], *, required: bool = False
+    ) -> None:
+        self.inlets.append(Inlet(topic, handle, required))
+
+    def advertise(self, topic: Topic[M]) -> Outlet[M]:
+        outlet = Outlet(topic)
+        self.outlets.append(outlet)
+        return outlet
+
+    def serve(
+        self,
+        name: str,
+        service: Service[Request, Response],
+        handle: Callable[[Request], Response],
+    ) -> None:
+        self.endpoints[name] = Endpoint(service, handle)
+
+    def restore(self, message: Any) -> None:
+        """Take up the state in a message of `kept`: before `start`, or from a bag."""
+
+    def start(self) -> None:
+        """Called once the outlets are connected, before any input."""
+
+    def stop(self) -> None:
+        """Called once after the last input."""
+
+
+def stage_names() -> list[str]:
+    """Return the names of all nodes."""
+    return [module.name for module in pkgutil.iter_modules(stages.__path__)]
+
+
+def stage_type(name: str) -> type[Stage[Any]]:
+    """Import a node's stage: ``eye_cropper`` is ``stages.eye_cropper.EyeCropper``."""
+    if name not in stage_names():
+        raise InputError(f"there is no node {name!r}; the nodes are {', '.join(stage_names())}")
+    module = importlib.import_module(f"{stages.__name__}.{name}")
+    found: type[Stage[Any]] = getattr(module, name.title().replace("_", ""))
+    return found

@@ -1,0 +1,1 @@
+"""Pupil and glint detection, and their mappings to a screen."""

@@ -1,0 +1,1 @@
+"""Dataclasses that mirror msg/ and srv/, and their codec."""

@@ -1,0 +1,1 @@
+"""The ROS 2 shells round the stages: the only code that imports rclpy."""

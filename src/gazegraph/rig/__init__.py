@@ -1,0 +1,1 @@
+"""Faces, cameras' geometry, focus optics and the rig planner."""

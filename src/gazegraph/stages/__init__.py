@@ -1,0 +1,1 @@
+"""One module for each node, holding the class of the same name."""

@@ -1,0 +1,126 @@
+"""Atomic writes, text files and versioned YAML documents."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import yaml
+
+from gazegraph.errors import InputError
+
+Document = dict[str, Any]
+MAX_YAML_BYTES = 4 * 2**20
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[Path]:
+    """Yield a path to write to, which replaces `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace `path` atomically with UTF-8 text."""
+    with atomic_write(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def protect_inputs(result: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse a result path that is one of the inputs."""
+    if result.exists() and any(p and p.exists() and result.samefile(p) for p in inputs):
+        raise InputError(f"{result} is an input and would be overwritten; choose another --out")
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """Return the text of a file, gzipped if it ends in ``.gz``."""
+    too_large = InputError(f"{path} is larger than the limit of {max_bytes >> 20} MiB; split it")
+    try:
+        if path.stat().st_size > max_bytes:
+            raise too_large
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as handle:
+            content = handle.read(max_bytes + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', '') or error}") from None
+    if len(content) > max_bytes:
+        raise too_large
+    encodings = ["ascii", "utf_8", "utf_16", "cp1252"]
+    text = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
+    if text is None:
+        raise InputError(f"{path} is not text; save it as UTF-8")
+    return str(text)
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML would silently keep the last of two equal keys."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        if len(set(keys)) < len(keys):
+            twice = next(key for key in keys if keys.count(key) > 1)
+            raise yaml.MarkedYAMLError(problem=f"{twice!r} is given twice")
+        return super().construct_mapping(node, deep)
+
+
+def parse_yaml(text: str, source: object) -> Document:
+    """Parse a YAML mapping; `source` names it in errors."""
+    try:
+        content = yaml.load(text, _UniqueKeyLoader)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{source} must hold YAML 'name: value' lines")
+    return content
+
+
+def read_yaml(path: Path) -> Document:
+    """Read a YAML mapping that a person may have typed."""
+    return parse_yaml(read_text(path, MAX_YAML_BYTES), path)
+
+
+def stamp_format(kind: str, version: int, body: Document) -> Document:
+    """Return `body` under the format name and version that `check_format` expects."""
+    return {"format": f"gazegraph/{kind}", "version": version, **body}
+
+
+def check_format(document: Document, kind: str, version: int, source: object) -> None:
+    """Refuse a document of another kind, or one written by a later release."""
+    if document.get("format") != f"gazegraph/{kind}":
+        raise InputError(f"{source} is not a {kind}: it lacks the line 'format: gazegraph/{kind}'")
+    if document.get("version") not in range(1, version + 1):
+        raise InputError(
+            f"{source} has format version {document.get('version')!r}, and this release reads "
+            f"up to {version}; upgrade gazegraph"
+        )
+
+
+@contextmanager
+def refusing_damage(source: object) -> Iterator[None]:
+    """Turn the errors that a missing or mistyped entry raises into one clear refusal."""
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"{source} is damaged: the entry {error} is missing") from None
+    except (TypeError, ValueError, IndexError, AttributeError) as error:
+        raise InputError(f"{source} is damaged: {error}") from None
+
+
+def dump_yaml(document: Document) -> str:
+    """Return YAML that keeps the order of the keys."""
+    return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+
+def write_yaml(path: Path, document: Document) -> None:
+    """Replace `path` atomically with a YAML document."""
+    write_text(path, dump_yaml(document))

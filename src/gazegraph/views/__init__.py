@@ -1,0 +1,1 @@
+"""Reports, overlays and the monitor page."""

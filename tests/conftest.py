@@ -1,0 +1,34 @@
+"""Fixtures that all tests share."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from gazegraph.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The third-party reference data beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is absent")
+    return folder
+
+
+@pytest.fixture
+def gazegraph(capsys):
+    """Run a command in this process; return its stdout, or its stderr if it `fails`."""
+
+    def run(*words, fails=False):
+        status = main([str(word) for word in words])
+        output = capsys.readouterr()
+        assert bool(status) == fails, output.err
+        return output.err if fails else output.out
+
+    return run
