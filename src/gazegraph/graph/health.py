@@ -1,14 +1,8 @@
 """What a stage says about itself; its node puts this in the log and on ``/diagnostics``."""
 
-from enum import IntEnum
+from gazegraph.messages.diagnostics import Level
 
-
-class Level(IntEnum):
-    """REP-107's levels."""
-
-    OK = 0
-    WARN = 1
-    ERROR = 2
+__all__ = ["Health", "Level"]
 
 
 class Health:

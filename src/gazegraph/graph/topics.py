@@ -8,6 +8,7 @@ from gazegraph.messages.attention import Attention, Look, Targets
 from gazegraph.messages.base import Message
 from gazegraph.messages.camera import CameraInfo, Image, Window
 from gazegraph.messages.cornea import CorneaFaces
+from gazegraph.messages.diagnostics import DiagnosticArray
 from gazegraph.messages.face import EyeImage, Face
 from gazegraph.messages.features import EyeFeatures
 from gazegraph.messages.gaze import Gaze, Screen
@@ -71,6 +72,7 @@ MARKERS = Topic("markers", Marker)
 SESSION = Topic("session", Session, Delivery.LATCHED)
 SETTINGS = Topic("settings", Settings, Delivery.LATCHED)
 TERMS = Topic("terms", Terms, Delivery.LATCHED)
+DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray)
 
 BY_NAME: dict[str, Topic[Any]] = {
     topic.name: topic for topic in list(globals().values()) if isinstance(topic, Topic)

@@ -1,0 +1,64 @@
+# What every graph shares: arguments, privacy, and the nodes that consume gaze.
+# Include it inside a group, so that its environment reaches no other node.
+launch:
+  - arg: {name: namespace, default: "/", description: "Namespace of all nodes and topics"}
+  - arg:
+      name: network
+      default: local
+      description: "What other computers can reach: nothing, results without images, or all"
+      choice: [{value: local}, {value: gaze}, {value: all}]
+  - arg:
+      name: params_file
+      default: $(find-pkg-share gazegraph_ros)/config/parameters.yaml
+      description: "Parameters of the nodes; what it sets wins over launch arguments"
+  - arg: {name: use_sim_time, default: "false", description: "Follow /clock"}
+  - arg: {name: record, default: "", description: "Folder to record into; empty records nothing"}
+  - arg: {name: consent, default: "false", description: "The participant agreed to be recorded"}
+  - arg: {name: room_video, default: "false", description: "Also record the wide camera"}
+  - arg: {name: targets, default: "", description: "YAML file of things that may be looked at"}
+  - arg: {name: monitor_port, default: "8765", description: "Port of the monitor; 0 turns it off"}
+  - arg: {name: consumers, default: "true", description: "Run attention, monitor and recorder here"}
+  - arg:
+      name: wide_topics
+      default: wide/color
+      description: "Where the wide camera's image_raw and camera_info are"
+
+  - set_env: {name: GAZEGRAPH_NETWORK, value: $(var network)}
+  - set_env: {name: GAZEGRAPH_LAUNCHED, value: "1"}
+
+  - node: &node
+      exec: attention
+      if: $(var consumers)
+      pkg: gazegraph_ros
+      namespace: $(var namespace)
+      output: screen
+      respawn: "true"
+      respawn_delay: 0.2
+      remap:
+        - {from: wide/color/image_raw, to: $(var wide_topics)/image_raw}
+        - {from: wide/color/camera_info, to: $(var wide_topics)/camera_info}
+      param:
+        - {name: targets_file, value: $(var targets), type: str}
+        - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
+        - &file {from: $(var params_file)}
+  - node:
+      <<: *node
+      exec: robot_bridge
+      param: [*clock, *file]
+  - node:
+      <<: *node
+      exec: monitor
+      param:
+        - {name: port, value: $(var monitor_port), type: int}
+        - {name: rig, value: $(var rig_kind), type: str}
+        - *clock
+        - *file
+  - node:
+      <<: *node
+      exec: recorder
+      param:
+        - {name: directory, value: $(var record), type: str}
+        - {name: consent, value: $(var consent), type: bool}
+        - {name: room_video, value: $(var room_video), type: bool}
+        - *clock
+        - *file

@@ -1,0 +1,80 @@
+"""A real graph for tests: launch file, processes and a client, in a domain of their own."""
+
+import os
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from gazegraph.graph import topics
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file
+from gazegraph.graph.network import unused_domain
+from gazegraph.graph.supervisor import Supervisor
+from gazegraph.nodes.context import ros_is_installed
+
+PATIENCE_SECONDS = 60
+
+
+def need_ros():
+    if not ros_is_installed():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("ROS 2 is not installed")
+
+
+@dataclass
+class LiveGraph:
+    supervisor: Supervisor
+    client: object
+    domain: int
+    log_path: Path
+    diagnostics: list
+
+    @property
+    def log(self):
+        return self.log_path.read_text()
+
+    def pid(self, node):
+        return next(
+            r.process.pid for r in self.supervisor.processes.values() if r.node.name == node
+        )
+
+    def health(self, node):
+        """Return a node's latest DiagnosticStatus, or None."""
+        statuses = (status for array in reversed(self.diagnostics) for status in array.status)
+        return next((status for status in statuses if status.name.endswith(f"/{node}")), None)
+
+    def wait(self, condition, seconds=PATIENCE_SECONDS):
+        """Return the condition's first true value, restarting killed nodes meanwhile."""
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            assert time.monotonic() < deadline, f"waited {seconds} s in vain; the log:\n{self.log}"
+            self.supervisor.poll()
+            time.sleep(0.02)
+        return value
+
+
+@contextmanager
+def live_graph(launch_file, only=None, domain=None, **arguments):
+    """Run a launch file, or `only` some of its nodes. A traceback in any node fails the test."""
+    need_ros()
+    from gazegraph.nodes.client import graph_client
+
+    arguments = {name: str(value) for name, value in arguments.items()}
+    description = read_launch_file(find_launch_file(str(launch_file)), arguments)
+    if only:
+        description.nodes = [node for node in description.nodes if node.name in only]
+        for node in description.nodes:
+            peers = set(node.parameters().get("wait_for", "").split()) & set(only)
+            node.parameter_sources.append({"wait_for": " ".join(peers)})
+    domain = domain or unused_domain()
+    with ExitStack() as stack:
+        log = stack.enter_context(tempfile.NamedTemporaryFile(suffix=".log"))
+        client = stack.enter_context(graph_client(arguments.get("namespace", ""), domain))
+        diagnostics = client.collect(topics.DIAGNOSTICS)
+        environment = os.environ | {"ROS_DOMAIN_ID": str(domain)}
+        with Supervisor(description, environment, log) as supervisor:
+            graph = LiveGraph(supervisor, client, domain, Path(log.name), diagnostics)
+            yield graph
+        assert "Traceback" not in graph.log, graph.log
