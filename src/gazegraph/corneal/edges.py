@@ -1,0 +1,69 @@
+"""Sub-pixel edges, from brightness profiles across an ellipse's outline."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from gazegraph.arrays import Floats, Integers, Pixels
+from gazegraph.corneal.ellipse import directions, mean_radius, outline
+from gazegraph.messages.limbus import Ellipse
+
+Levels = NDArray[np.float32]
+
+
+class Rays:
+    """`count` rays from an ellipse's centre, each sampled `steps` times near the outline.
+
+    `inner` and `outer` bound the samples, as shares of the way to the outline.
+    """
+
+    def __init__(self, ellipse: Ellipse, count: int, inner: float, outer: float, steps: int):
+        self.centre = np.array([ellipse.cx, ellipse.cy])
+        self.spokes = outline(ellipse, directions(count)) - self.centre
+        self.inner, self.step, self.steps = inner, (outer - inner) / (steps - 1), steps
+
+    def sample(self, image: Pixels | Levels) -> Levels:
+        """Return (count, steps[, channels]) values. Beyond the image its border repeats."""
+        shares = np.float32(self.inner) + np.float32(self.step) * np.arange(self.steps, dtype="f4")
+        spokes, centre = self.spokes.astype(np.float32), self.centre.astype(np.float32)
+        x, y = (spokes[:, axis, None] * shares + centre[axis] for axis in (0, 1))
+        values = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return np.asarray(values, np.float32)
+
+    def points(self, positions: Floats) -> Floats:
+        """Turn one fractional sample index for each ray into (count, 2) pixels."""
+        return np.asarray(self.centre + self.spokes * (self.inner + self.step * positions)[:, None])
+
+
+def rise(profiles: Levels, sigma: float) -> Levels:
+    """Return the slope along each row, smoothed over `sigma` samples."""
+    offsets = np.arange(-np.ceil(2.5 * sigma), np.ceil(2.5 * sigma) + 1)
+    kernel = offsets * np.exp(-0.5 * (offsets / sigma) ** 2)
+    kernel /= kernel @ offsets
+    slopes = cv2.filter2D(profiles, -1, kernel[None], borderType=cv2.BORDER_REPLICATE)
+    return np.asarray(slopes, np.float32)
+
+
+def refine_peaks(rows: Levels, peaks: Integers) -> Floats:
+    """Return the fractional index of one peak in each row, by a parabola through three samples."""
+    peaks = np.clip(peaks, 1, rows.shape[1] - 2)
+    before, at, after = rows[np.arange(len(rows)), peaks + np.array([[-1], [0], [1]])]
+    shift = (after - before) / np.maximum(4 * at - 2 * (before + after), 1e-9)
+    return np.asarray(peaks + np.clip(shift, -1, 1), float)
+
+
+def rising_edges(
+    grey: Pixels | Levels, ellipse: Ellipse, reach: float, count: int = 64, blur: float = 1.0
+) -> tuple[Floats, Floats]:
+    """Find the steepest dark-to-bright edge within `reach` pixels of the outline, on each ray.
+
+    `blur` smooths along the rays, in pixels. Returns (count, 2) points and their slopes in levels
+    per pixel. For a bright disc on a dark ground, invert the image.
+    """
+    radius = mean_radius(ellipse)
+    share, steps = min(reach / radius, 1), max(int(4 * reach / blur), 4) + 1
+    rays = Rays(ellipse, count, 1 - share, 1 + share, steps)
+    pixels_per_step = rays.step * radius
+    slopes = rise(rays.sample(grey), blur / pixels_per_step)
+    points = rays.points(refine_peaks(slopes, slopes.argmax(axis=1)))
+    return points, np.asarray(slopes.max(axis=1) / pixels_per_step, float)
