@@ -1,9 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(gazegraph_ros)
 
-if(SKBUILD)
-  include(cmake/ros_wheels.cmake)
-endif()
+include(cmake/ros_wheels.cmake)
 
 find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
@@ -15,6 +13,7 @@ endforeach()
 file(GLOB interfaces RELATIVE "${PROJECT_SOURCE_DIR}" CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${message_packages})
 ament_export_dependencies(rosidl_default_runtime)
+forget_python_include_folders()
 
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME})
 
@@ -24,7 +23,6 @@ function(install_executable name destination ENTRY_MODULE ENTRY_ARGUMENT)
 endfunction()
 
 if(SKBUILD)
-  forget_python_include_folders()
   set(PYTHON_FOR_EXECUTABLES "/usr/bin/env python3")
 else()
   # A wheel gets the Python package and the command from pyproject.toml instead.

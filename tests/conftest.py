@@ -17,7 +17,8 @@ def shared_data():
     """The third-party reference data beside the checkout."""
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"
     if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{folder} is absent")
+        required = os.environ.get("CI") and not os.environ.get("GAZEGRAPH_WITHOUT_SHARED")
+        (pytest.fail if required else pytest.skip)(f"{folder} is absent")
     return folder
 
 

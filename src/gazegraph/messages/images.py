@@ -73,7 +73,7 @@ def to_pixels(image: Image, roi: RegionOfInterest | None = None) -> Pixels:
     # Bayer and YUV cells start on even pixels, and demosaicing needs neighbours.
     left, top = (max(edge - _DEMOSAIC_MARGIN, 0) & ~1 for edge in (x, y))
     right, bottom = ((edge + _DEMOSAIC_MARGIN + 1) & ~1 for edge in (x + width, y + height))
-    part = view[top:bottom, left:right].astype(element, copy=False)
+    part = np.require(view[top:bottom, left:right], element, "A")
     if conversion is not None:
         part = cv2.cvtColor(part, conversion)
     if element == "u2":

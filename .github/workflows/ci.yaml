@@ -1,0 +1,40 @@
+name: CI
+on: [push, pull_request]
+permissions:
+  contents: read
+
+jobs:
+  wheels:
+    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.10", "3.13"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      # The reference data may not be redistributed, so the tests that read it skip here.
+      - run: sudo --preserve-env env "PATH=$PATH" GAZEGRAPH_WITHOUT_SHARED=1 .ci/run
+
+  colcon:
+    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        distribution: [humble, jazzy, lyrical]
+    container:
+      image: ros:${{ matrix.distribution }}
+      options: --shm-size 1g
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - run: docker/install-dependencies
+      - run: |
+          # shellcheck source=/dev/null
+          source "/opt/ros/$ROS_DISTRO/setup.bash"
+          colcon build
+          colcon test --return-code-on-test-failure --event-handlers console_direct+

@@ -1,0 +1,3 @@
+/**:
+  ros__parameters:
+    use_sim_time: false

@@ -1,0 +1,113 @@
+# Gaze from the reflection in the cornea: a wide camera finds the eyes, a narrow one measures them.
+launch:
+  - group:
+      - include:
+          file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
+          arg: [{name: rig_kind, value: corneal}]
+      - arg:
+          name: rig_file
+          default: $(find-pkg-share gazegraph_ros)/config/rig.yaml
+          description: "The cameras' poses and the lens"
+      - arg: {name: wide_source, default: "0", description: "Device, video, folder of images or sim"}
+      - arg: {name: depth_source, default: "", description: "The same, for depth; empty if none"}
+      - arg: {name: narrow_source, default: "2", description: "Device, video, folder of images or sim"}
+      - arg: {name: wide_calibration, default: "", description: "Camera calibration YAML"}
+      - arg: {name: narrow_calibration, default: "", description: "Camera calibration YAML"}
+      - arg: {name: rate, default: "30", description: "Narrow frames a second"}
+      - arg: {name: wide_rate, default: "15", description: "Wide frames a second"}
+      - arg: {name: wide_driver, default: "true", description: "false if an outside driver runs"}
+      - arg: {name: narrow_driver, default: "true", description: "false if an outside driver runs"}
+      - arg:
+          name: depth_topics
+          default: wide/depth
+          description: "Where the image_raw of depth aligned to the wide camera is"
+      - arg:
+          name: narrow_topics
+          default: narrow
+          description: "Where the narrow camera's image_raw and camera_info are"
+      - arg: {name: single_camera, default: "false", description: "The narrow camera does it all"}
+      - arg: {name: lens_port, default: "", description: "Serial port; empty for a fixed focus"}
+      - arg:
+          name: lens_controller
+          default: scf4
+          description: "What listens on that port"
+          choice: [{value: scf4}, {value: grbl}]
+      - arg: {name: profile, default: "", description: "A person's calibration"}
+      - arg: {name: screen_file, default: "", description: "A screen in the wide camera's frame"}
+      - arg: {name: estimation, default: "true", description: "Track limbus and gaze here"}
+      - arg: {name: capture, default: "true", description: "Run cameras, cropper and lens here"}
+
+      - group:
+          if: $(var capture)
+          children:
+            - node: &node
+                exec: eye_cropper
+                pkg: gazegraph_ros
+                namespace: $(var namespace)
+                output: screen
+                respawn: "true"
+                respawn_delay: 0.2
+                remap:
+                  - {from: wide/color/image_raw, to: $(var wide_topics)/image_raw}
+                  - {from: wide/color/camera_info, to: $(var wide_topics)/camera_info}
+                  - {from: wide/depth/image_raw, to: $(var depth_topics)/image_raw}
+                  - {from: wide/depth/camera_info, to: $(var depth_topics)/camera_info}
+                  - {from: narrow/image_raw, to: $(var narrow_topics)/image_raw}
+                  - {from: narrow/camera_info, to: $(var narrow_topics)/camera_info}
+                param:
+                  - {name: single_camera, value: $(var single_camera), type: bool}
+                  - &rig {name: rig_file, value: $(var rig_file), type: str}
+                  - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
+                  - &file {from: $(var params_file)}
+            - group:
+                unless: $(var single_camera)
+                children:
+                  - node:
+                      <<: *node
+                      exec: wide_camera
+                      if: $(var wide_driver)
+                      param:
+                        - {name: source, value: $(var wide_source), type: str}
+                        - {name: depth_source, value: $(var depth_source), type: str}
+                        - {name: calibration, value: $(var wide_calibration), type: str}
+                        - {name: rate, value: $(var wide_rate), type: float}
+                        - *rig
+                        - *clock
+                        - *file
+            - node:
+                <<: *node
+                exec: narrow_camera
+                if: $(var narrow_driver)
+                param:
+                  - {name: source, value: $(var narrow_source), type: str}
+                  - {name: calibration, value: $(var narrow_calibration), type: str}
+                  - {name: rate, value: $(var rate), type: float}
+                  - {name: lens_port, value: $(var lens_port), type: str}
+                  - {name: lens_protocol, value: $(var lens_controller), type: str}
+                  - {name: wait_for, value: eye_cropper limbus_tracker gaze_estimator recorder}
+                  - *rig
+                  - *clock
+                  - *file
+            - node:
+                <<: *node
+                exec: autofocus
+                param:
+                  - {name: port, value: $(var lens_port), type: str}
+                  - {name: controller, value: $(var lens_controller), type: str}
+                  - *rig
+                  - *clock
+                  - *file
+
+      - group:
+          if: $(var estimation)
+          children:
+            - node: {<<: *node, exec: limbus_tracker, param: [*clock, *file]}
+            - node:
+                <<: *node
+                exec: gaze_estimator
+                param:
+                  - {name: profile, value: $(var profile), type: str}
+                  - {name: screen_file, value: $(var screen_file), type: str}
+                  - *clock
+                  - *file
+            - node: {<<: *node, exec: corneal_view, param: [*clock, *file]}

@@ -1,0 +1,53 @@
+# Gaze on a screen from pupil and glints, corrected from saccades and anchors.
+launch:
+  - group:
+      - include:
+          file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
+          arg: [{name: rig_kind, value: infrared}]
+      - arg:
+          name: source
+          default: "0"
+          description: "Device, video, folder of images or sim_infrared"
+      - arg: {name: calibration, default: "", description: "Camera calibration YAML, if any"}
+      - arg: {name: rate, default: "60", description: "Frames a second"}
+      - arg: {name: narrow_driver, default: "true", description: "false if an outside driver runs"}
+      - arg:
+          name: narrow_topics
+          default: narrow
+          description: "Where the camera's image_raw and camera_info are"
+      - arg: {name: screen_file, default: "", description: "The screen's size and place"}
+      - arg: {name: mapping, default: "", description: "A person's saved mapping"}
+
+      - node: &node
+          exec: pupil_tracker
+          pkg: gazegraph_ros
+          namespace: $(var namespace)
+          output: screen
+          respawn: "true"
+          respawn_delay: 0.2
+          remap:
+            - {from: narrow/image_raw, to: $(var narrow_topics)/image_raw}
+            - {from: narrow/camera_info, to: $(var narrow_topics)/camera_info}
+          param:
+            - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
+            - &file {from: $(var params_file)}
+      - node:
+          <<: *node
+          exec: narrow_camera
+          if: $(var narrow_driver)
+          param:
+            - {name: source, value: $(var source), type: str}
+            - {name: calibration, value: $(var calibration), type: str}
+            - {name: rate, value: $(var rate), type: float}
+            - {name: wait_for, value: pupil_tracker gaze_mapper recalibrator recorder}
+            - *clock
+            - *file
+      - node:
+          <<: *node
+          exec: gaze_mapper
+          param:
+            - {name: screen_file, value: $(var screen_file), type: str}
+            - {name: mapping, value: $(var mapping), type: str}
+            - *clock
+            - *file
+      - node: {<<: *node, exec: recalibrator, param: [*clock, *file]}

@@ -1,0 +1,35 @@
+# Gaze on a screen from a Tobii, corrected from saccades and anchors.
+launch:
+  - group:
+      - include:
+          file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
+          arg: [{name: rig_kind, value: screen}]
+      - arg:
+          name: source
+          default: ""
+          description: "The tracker's serial number or address, a gaze file, or sim"
+      - arg: {name: rate, default: "0", description: "Samples a second; 0 keeps the source's"}
+      - arg: {name: screen_file, default: "", description: "The screen, if the source lacks one"}
+      - arg: {name: warp, default: "", description: "A saved correction to start from"}
+
+      - node: &node
+          exec: tobii_driver
+          pkg: gazegraph_ros
+          namespace: $(var namespace)
+          output: screen
+          respawn: "true"
+          respawn_delay: 0.2
+          param:
+            - {name: source, value: $(var source), type: str}
+            - {name: rate, value: $(var rate), type: float}
+            - {name: screen_file, value: $(var screen_file), type: str}
+            - {name: wait_for, value: recalibrator recorder}
+            - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
+            - &file {from: $(var params_file)}
+      - node:
+          <<: *node
+          exec: recalibrator
+          param:
+            - {name: warp, value: $(var warp), type: str}
+            - *clock
+            - *file
