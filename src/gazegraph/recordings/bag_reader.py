@@ -1,0 +1,181 @@
+"""Reads any rosbag2 bag as this package's topics and dataclasses."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rosbags.interfaces import Connection
+
+from gazegraph.errors import InputError
+from gazegraph.graph.topics import BY_NAME, Topic
+from gazegraph.messages.camera import CompressedImage, Image
+from gazegraph.messages.codec import M, deserialize, serialize
+from gazegraph.paths import ROS_PACKAGE
+from gazegraph.recordings import transport
+from gazegraph.recordings.bag_files import open_readers, refusing_damaged_bag
+from gazegraph.recordings.columns import ColumnReader, Columns
+from gazegraph.recordings.definitions import converter
+
+_LONGEST_FIRST = sorted(BY_NAME.values(), key=lambda topic: -len(topic.name))
+
+
+@dataclass
+class Source:
+    """One of this package's topics as a bag stores it."""
+
+    topic: Topic[Any]
+    connection: Connection
+    bag: Path
+
+    @cached_property
+    def stored(self) -> Topic[Any]:
+        """The topic that the bytes of `Bag.records` belong on; images may be compressed."""
+        is_compressed = self.connection.msgtype != self.topic.kind.ROS_TYPE
+        return transport.compressed_topic(self.topic) if is_compressed else self.topic
+
+    @cached_property
+    def converter(self) -> Callable[[bytes], Any] | None:
+        return converter(self.connection, self.stored.kind)
+
+    def decode(self, data: bytes) -> Any:
+        """Return the `topic`'s message, from the bytes that `Bag.records` gave."""
+        try:
+            message = deserialize(data, self.stored.kind)
+        except Exception:
+            with refusing_damaged_bag(self.bag):
+                raise
+        return message if self.stored is self.topic else transport.expand(message)
+
+
+class Bag:
+    """A context manager round a bag's folder or file. Other programs' topics are passed over.
+
+    `namespace` chooses among several rigs. `remap` maps a topic of ours to its recorded name.
+    A damaged bag raises `InputError`, on opening or when the damage is reached.
+    """
+
+    def __init__(
+        self, path: Path, namespace: str | None = None, remap: Mapping[str, str] | None = None
+    ) -> None:
+        self.path = path
+        with ExitStack() as stack:
+            self._readers = open_readers(path, stack)
+            connections = [c for reader in self._readers for c in reader.connections if c.msgcount]
+            self.namespace, self._sources = _find_sources(path, connections, namespace, remap or {})
+            self._stack = stack.pop_all()
+        self.start: int = min(reader.start_time for reader in self._readers)
+        """The first log time, in nanoseconds."""
+        self.end: int = max(reader.end_time for reader in self._readers)
+
+    def __enter__(self) -> "Bag":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __contains__(self, topic: Topic[Any]) -> bool:
+        return self.count(topic) > 0
+
+    def close(self) -> None:
+        self._stack.close()
+
+    @property
+    def topics(self) -> list[Topic[Any]]:
+        """The topics that have messages."""
+        return list(dict.fromkeys(source.topic for source in self._sources))
+
+    def count(self, *topics: Topic[Any]) -> int:
+        return sum(source.connection.msgcount for source in self._sources if source.topic in topics)
+
+    def records(
+        self, *topics: Topic[Any], start: int | None = None, stop: int | None = None
+    ) -> Iterator[tuple[Source, int, bytes]]:
+        """Yield source, log time and CDR bytes in this release's definition, in recorded order."""
+        wanted = {id(s.connection): s for s in self._sources if s.topic in topics}
+        with refusing_damaged_bag(self.path):
+            for reader in self._readers:
+                if connections := [c for c in reader.connections if id(c) in wanted]:
+                    for connection, time, data in reader.messages(connections, start, stop):
+                        source = wanted[id(connection)]
+                        convert = source.converter
+                        yield source, time, serialize(convert(data)) if convert else data
+
+    def messages(
+        self, topic: Topic[M], start: int | None = None, stop: int | None = None
+    ) -> Iterator[M]:
+        """Yield a topic's messages, or those logged from `start` up to `stop` (ns)."""
+        for source, _, data in self.records(topic, start=start, stop=stop):
+            yield source.decode(data)
+
+    def read(
+        self, columns: Mapping[Topic[Any], Sequence[str]], whole: Sequence[Topic[Any]] = ()
+    ) -> tuple[dict[Topic[Any], Columns], dict[Topic[Any], list[Any]]]:
+        """In one pass, return fields of some topics as arrays, and the messages of others."""
+        readers = {t.name: ColumnReader(t.kind.ROS_TYPE, paths) for t, paths in columns.items()}
+        messages: dict[Topic[Any], list[Any]] = {topic: [] for topic in whole}
+        with refusing_damaged_bag(self.path):
+            for source, _, data in self.records(*columns, *whole):
+                if reader := readers.get(source.topic.name):
+                    reader.add(data)
+                else:
+                    messages[source.topic].append(source.decode(data))
+            return {topic: readers[topic.name].finish() for topic in columns}, messages
+
+    def columns(self, topic: Topic[Any], *paths: str) -> Columns:
+        """Return fields as arrays, by paths such as ``header.stamp`` or ``eyes.0.origin.x``."""
+        return self.read({topic: paths})[0][topic]
+
+
+def _find_sources(
+    path: Path, connections: list[Connection], namespace: str | None, remap: Mapping[str, str]
+) -> tuple[str, list[Source]]:
+    """Return the rig's namespace and its topics."""
+    for name in remap.keys() - BY_NAME:
+        raise InputError(f"there is no topic {name!r} to remap; use one of {', '.join(BY_NAME)}")
+    renamed = {"/" + recorded.strip("/"): "/" + name for name, recorded in remap.items()}
+    rigs: dict[str | None, list[Source]] = defaultdict(list)
+    for connection in connections:
+        name = "/" + connection.topic.lstrip("/")
+        is_compressed = connection.msgtype == CompressedImage.ROS_TYPE
+        base = name.rpartition("/")[0] if name.endswith(transport.SUFFIXES) else name
+        new_name = renamed.get(name) or renamed.get(base)
+        ros_type = Image.ROS_TYPE if is_compressed else connection.msgtype
+        for topic in _LONGEST_FIRST:
+            ending = "/" + topic.name.lstrip("/")
+            if (new_name or base).endswith(ending) and ros_type == topic.kind.ROS_TYPE:
+                of_every_rig = new_name or topic.name == ending
+                rig = None if of_every_rig else base.removesuffix(ending).strip("/")
+                rigs[rig].append(Source(topic, connection, path))
+                break
+    common = rigs.pop(None, [])
+    namespace = _choose_rig(path, {str(rig): found for rig, found in rigs.items()}, namespace)
+    sources = rigs[namespace] + common
+    # An image recorded both raw and compressed must not be read twice.
+    raw = {source.topic for source in sources if source.stored is source.topic}
+    sources = [s for s in sources if s.stored is s.topic or s.topic not in raw]
+    if not sources:
+        held = ", ".join(sorted({connection.topic for connection in connections})[:8])
+        raise InputError(
+            f"{path} holds none of gazegraph's topics, only {held}; name them with --remap"
+            if held
+            else f"{path} holds no messages"
+        )
+    return namespace, sources
+
+
+def _choose_rig(path: Path, rigs: dict[str, list[Source]], namespace: str | None) -> str:
+    ours = [
+        rig
+        for rig, sources in rigs.items()
+        if any(source.connection.msgtype.startswith(ROS_PACKAGE) for source in sources)
+    ] or list(rigs)
+    if namespace is None and len(ours) <= 1:
+        return ours[0] if ours else ""
+    if namespace is None or namespace.strip("/") not in rigs:
+        names = ", ".join(f"/{rig}" for rig in sorted(ours))
+        raise InputError(f"{path} holds the namespaces {names}; choose one with --namespace")
+    return namespace.strip("/")
