@@ -1,0 +1,38 @@
+"""Small resampled pieces of an image, and the way back from them."""
+
+import cv2
+import numpy as np
+
+from gazegraph.arrays import Floats, Pixels
+
+
+def grey(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
+
+
+def transformed(matrix: Floats, points: Floats) -> Floats:
+    """Apply a 2x3 matrix to (..., 2) points."""
+    return np.asarray(points @ matrix[:, :2].T + matrix[:, 2])
+
+
+def patch(
+    pixels: Pixels, centre: Floats, size: tuple[int, int], step: float, roll: float = 0.0
+) -> tuple[Pixels, Floats]:
+    """Return `size` (width, height) pixels round `centre`, and the matrix from them to the image.
+
+    They lie `step` image pixels apart, in rows that are turned by `roll`.
+    """
+    cos, sin = step * np.cos(roll), step * np.sin(roll)
+    linear = np.array([[cos, -sin], [sin, cos]])
+    to_image = np.column_stack([linear, centre - linear @ (np.array(size) - 1) / 2])
+    # Averaging a few samples for each pixel curbs noise, at a cost that ignores the image's size.
+    fine = 2 if step > 1.5 else 1
+    sampling = to_image @ [
+        [1 / fine, 0, (1 / fine - 1) / 2],
+        [0, 1 / fine, (1 / fine - 1) / 2],
+        [0, 0, 1],
+    ]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    fine_size = size[0] * fine, size[1] * fine
+    samples = cv2.warpAffine(pixels, sampling, fine_size, None, flags, cv2.BORDER_REPLICATE)
+    return np.asarray(cv2.resize(samples, size, interpolation=cv2.INTER_AREA)), to_image
