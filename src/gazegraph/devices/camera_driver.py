@@ -1,0 +1,183 @@
+"""What the wide and the narrow camera's nodes share: sources, pace, calibration and health."""
+
+from abc import abstractmethod
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from gazegraph.devices.camera import Capture, Source
+from gazegraph.devices.camera_calibration import read_calibration
+from gazegraph.devices.camera_device import Device, Mode, is_device
+from gazegraph.devices.camera_files import RATES, Bookmark, open_files
+from gazegraph.devices.camera_picture import Picture
+from gazegraph.errors import InputError
+from gazegraph.graph.driver import Driver
+from gazegraph.graph.health import Level
+from gazegraph.graph.parameters import Parameters, parameter
+from gazegraph.messages.base import SECOND, Header
+from gazegraph.messages.camera import CameraInfo
+
+_INSPECTION = 2 * SECOND // 5
+_MAX_LAG = SECOND // 5
+_MAX_LEAD = SECOND // 100
+
+
+@dataclass(frozen=True)
+class CameraParameters(Parameters):
+    """The parameters of both cameras."""
+
+    source: str = parameter(
+        "0", "A device's number or path, a video, a folder of images, one image, or sim."
+    )
+    calibration: str = parameter("", "The camera's calibration YAML. The simulator needs none.")
+    rate: float = parameter(
+        30.0, "Frames a second. A video keeps its own rate.", minimum=RATES[0], maximum=RATES[1]
+    )
+    exposure: float = parameter(0.0, "Exposure time; 0 keeps the camera's.", minimum=0, maximum=0.5)
+    gain: float = parameter(
+        -1.0,
+        "Gain in the device's own units, or dB in the simulator; -1 keeps the camera's.",
+        minimum=-1,
+        maximum=65535,
+    )
+    width: int = parameter(0, "Pixels to ask of a device; 0 takes the calibration's.", minimum=0)
+    height: int = parameter(0, "Pixels to ask of a device; 0 takes the calibration's.", minimum=0)
+    pixel_format: str = parameter("", "A device's four-letter format, such as MJPG or GREY.")
+    loop: bool = parameter(False, "Play a video or folder again and again.")
+    rig_file: str = parameter("", "The rig file, which names the frames; empty for the default.")
+    seed: int = parameter(0, "Picks the simulated person; give all cameras the same.", minimum=0)
+    sway: float = parameter(
+        0.005, "How far the simulated head moves to each side.", minimum=0, maximum=0.2
+    )
+    fault_file: str = parameter(
+        "", "The simulated camera is absent, unplugged, silent or babbling while this file says so."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.source.strip():
+            raise InputError("parameter source is empty; give a device, a video, images or sim")
+        if len(self.pixel_format) > 4 or not self.pixel_format.isascii():
+            raise InputError(f"parameter pixel_format has up to four letters: {self.pixel_format}")
+
+
+P = TypeVar("P", bound=CameraParameters)
+
+
+class CameraDriver(Driver[P]):
+    """Reads a `Source` at its pace, and hands each frame with its camera info to `publish`."""
+
+    _source: Source
+
+    def __init__(self, parameters: P, name: str, frame_id: str) -> None:
+        super().__init__(parameters)
+        self.simulator: Source | None = None
+        self._name, self._frame_id = name, frame_id
+        self._opened = ExitStack()
+        self.bookmark = Bookmark()
+        self._calibration: CameraInfo | None = None
+        self._tick = self._inspected = 0
+        self._flaw = ""
+
+    @property
+    def device_name(self) -> str:
+        return f"{self._name} camera {self.parameters.source}"
+
+    @abstractmethod
+    def publish(self, capture: Capture, info: CameraInfo) -> None: ...
+
+    def connect(self) -> None:
+        given = self.parameters
+        if self.simulator:
+            self._source = self.simulator
+            return
+        if given.calibration:
+            self._calibration = read_calibration(Path(given.calibration).expanduser())
+        mode = replace(
+            self.plain_mode(),
+            pixel_format=given.pixel_format.upper(),
+            exposure=given.exposure,
+            gain=given.gain,
+        )
+        self._source = self.open(given.source, mode, self.bookmark)
+
+    def plain_mode(self) -> Mode:
+        """Return the size and rate to ask of a device."""
+        given, calibrated = self.parameters, self._calibration or CameraInfo(Header())
+        return Mode(given.width or calibrated.width, given.height or calibrated.height, given.rate)
+
+    def open(self, name: str, mode: Mode, bookmark: Bookmark) -> Source:
+        """Open a device or files until `disconnect`."""
+        source: Source
+        if is_device(name):
+            source = Device(name, mode, self.now)
+            refused = ", ".join(source.refused)
+            self._note(name, refused and f"refused {refused}; see v4l2-ctl --all for its ranges")
+        else:
+            path = Path(name).expanduser()
+            source = open_files(path, mode.rate, self.parameters.loop, bookmark, mode.raw)
+        self._opened.callback(source.close)
+        return source
+
+    def disconnect(self) -> None:
+        self._opened.close()
+
+    def read(self, stamp: int) -> Capture | None:
+        return self._source.read(stamp)
+
+    def poll(self) -> None:
+        rate = self._source.rate
+        stamp = self._next_stamp(rate) if rate else 0
+        if rate:
+            # Making the frame is no part of the graph's latency, so it is done just beforehand.
+            self._sleep_until(stamp - min(_MAX_LEAD, int(SECOND / rate / 2)))
+        capture = self.read(stamp)
+        self._note("end", "" if capture else "has no more frames; set loop to play it again")
+        if capture:
+            info = replace(self._info(capture), header=Header(capture.stamp, self._frame_id))
+            if rate:
+                self._sleep_until(stamp)
+            self.publish(capture, info)
+            self._inspect(capture)
+
+    def _next_stamp(self, rate: float) -> int:
+        """Return a multiple of the period, so that cameras of equal rate share their stamps."""
+        period, now = round(SECOND / rate), self.now()
+        self._tick += 1
+        if not now - _MAX_LAG <= self._tick * period <= now + 2 * period:
+            self._tick = now // period + 1
+        return self._tick * period
+
+    def _sleep_until(self, stamp: int) -> None:
+        self.stopping.wait(min((stamp - self.now()) / SECOND, 1 / RATES[0]))
+
+    def _info(self, capture: Capture) -> CameraInfo:
+        """Return the calibration, or one marked as absent if it does not fit the frame."""
+        (height, width), known = capture.pixels.shape[:2], self._calibration
+        if capture.info:
+            return capture.info
+        if known and (known.width, known.height) == (width, height):
+            self.health.clear("calibration")
+            return known
+        if known:
+            problem = f"sends {width}x{height} but was calibrated at {known.width}x{known.height}"
+            self._note("calibration", f"{problem}; calibrate it at that size", Level.ERROR)
+        return CameraInfo(Header(), height, width)
+
+    def _inspect(self, capture: Capture) -> None:
+        if abs(capture.stamp - self._inspected) < _INSPECTION:
+            return
+        picture = Picture.measure(capture.pixels)
+        self.health.values["highlights"] = round(picture.highlights)
+        self.health.values["edge_width_px"] = round(picture.edge_width, 1)
+        # A flaw counts when it is seen twice running, so that a quick move raises no alarm.
+        if picture.flaw in ("", self._flaw):
+            self._note("picture", picture.flaw, Level.ERROR if picture.is_noise else Level.WARN)
+        self._inspected, self._flaw = capture.stamp, picture.flaw
+
+    def _note(self, key: str, problem: str, level: Level = Level.WARN) -> None:
+        if problem:
+            self.health.report(key, f"{self.device_name} {problem}", level)
+        else:
+            self.health.clear(key)

@@ -1,0 +1,142 @@
+"""The simulated person's build, and the geometry of one eye."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import radians
+
+import numpy as np
+
+from gazegraph.arrays import Floats, unit
+from gazegraph.messages.base import Side
+from gazegraph.sim.space import AHEAD, Frame, direction, hit_sphere, turn
+
+REFRACTIVE_INDEX = 1.376
+IRIS_BEHIND_APEX = 0.0036
+PIVOT_BEHIND_APEX = 0.0131
+_LID_RADIUS = 0.0128
+_LID_POINTS = 25
+
+
+@dataclass(frozen=True)
+class Anatomy:
+    """Metres and degrees. The limbus's sizes are semi-axes; kappa turns the gaze in and up."""
+
+    eye_spacing: float = 0.063
+    cornea_radius: float = 0.0078
+    limbus_width: float = 0.0059
+    limbus_height: float = 0.0056
+    kappa_nasal_deg: float = 4.0
+    kappa_up_deg: float = 1.0
+    iris_colour: tuple[int, int, int] = (30, 44, 66)
+
+    @classmethod
+    def drawn(cls, seed: int) -> "Anatomy":
+        """Return an adult from the population's ranges; seed 0 is a typical one."""
+        if seed == 0:
+            return cls()
+        uniform = np.random.default_rng(seed).uniform
+        height = uniform(0.0053, 0.0059)
+        return cls(
+            eye_spacing=uniform(0.060, 0.066),
+            cornea_radius=uniform(0.0075, 0.0081),
+            limbus_width=height * uniform(1.03, 1.08),
+            limbus_height=height,
+            kappa_nasal_deg=uniform(3, 6),
+            kappa_up_deg=uniform(0, 2.5),
+            iris_colour=[(30, 44, 66), (44, 72, 88), (98, 86, 70)][seed % 3],
+        )
+
+    def limbus_z(self, cosine_squared: Floats | float = 0.5) -> Floats:
+        """Return the limbus's z in the eye's frame. Being oval on a sphere, it is not flat."""
+        inverse = (
+            cosine_squared / self.limbus_width**2 + (1 - cosine_squared) / self.limbus_height**2
+        )
+        return np.asarray(-np.sqrt(self.cornea_radius**2 - 1 / inverse))
+
+
+@dataclass(frozen=True, eq=False)
+class Eye:
+    """An eye at one moment, in the room.
+
+    `frame` has its origin at the cornea's centre of curvature, and its z axis points into the
+    eye, against the optical axis. `socket` has the head's axes and the eye's pivot as origin.
+    """
+
+    anatomy: Anatomy
+    side: Side
+    socket: Frame
+    frame: Frame
+    visual_axis: Floats
+    pupil_radius: float
+    closure: float
+
+    @classmethod
+    def aimed(
+        cls,
+        anatomy: Anatomy,
+        side: Side,
+        head: Frame,
+        target: Floats,
+        pupil_radius: float,
+        closure: float,
+    ) -> "Eye":
+        """Turn the eye by Listing's law until its visual axis meets `target`."""
+        outward = 1 if side == Side.LEFT else -1
+        arm = PIVOT_BEHIND_APEX - anatomy.cornea_radius
+        socket = head.child(Frame(np.array([outward * anatomy.eye_spacing / 2, 0, arm])))
+        kappa = direction(-outward * anatomy.kappa_nasal_deg, anatomy.kappa_up_deg)
+        primary, goal = turn(kappa, AHEAD), socket.from_parent(target)
+        centre = np.zeros(3)
+        for _ in range(3):  # the cornea's centre moves as the eye turns
+            axes = turn(AHEAD, unit(goal - centre)) @ primary
+            centre = -arm * axes[:, 2]
+        frame = socket.child(Frame(centre, axes))
+        return cls(anatomy, side, socket, frame, frame.axes @ kappa, pupil_radius, closure)
+
+    @property
+    def optical_axis(self) -> Floats:
+        return -self.frame.axes[:, 2]
+
+    @property
+    def iris_z(self) -> float:
+        return IRIS_BEHIND_APEX - self.anatomy.cornea_radius
+
+    def limbus(self, count: int = 64) -> Floats:
+        """Return points round the limbus, (count, 3)."""
+        angles = np.linspace(0, radians(360), count, endpoint=False)
+        x = self.anatomy.limbus_width * np.cos(angles)
+        y = self.anatomy.limbus_height * np.sin(angles)
+        z = -np.sqrt(self.anatomy.cornea_radius**2 - x**2 - y**2)
+        return self.frame.to_parent(np.column_stack([x, y, z]))
+
+    @cached_property
+    def lids(self) -> Floats:
+        """The margins of the upper and the lower lid, (2, n, 3), which follow the gaze."""
+        drop = float(self.visual_axis @ self.socket.axes[:, 1])
+        across = np.linspace(-1, 1, _LID_POINTS)
+        arch = 1 - np.abs(across) ** 2.2
+        lower = 0.0054 + 0.004 * drop
+        upper = -0.0047 + 0.0095 * drop
+        y = np.outer([upper + (lower - upper) * self.closure, lower], arch) + 0.0004 * (1 - arch)
+        x = np.broadcast_to(0.0135 * across, y.shape)
+        z = -_LID_RADIUS * np.sqrt(1 - (x**2 + y**2) / 0.0175**2)
+        return self.socket.to_parent(np.stack([x, y, z], -1))
+
+    def mirror_point(self, source: Floats, observer: Floats) -> Floats:
+        """Return the point of the cornea's sphere at which `observer` sees `source`."""
+        point = self.frame.origin
+        for _ in range(4):
+            normal = unit(unit(source - point) + unit(observer - point))
+            point = self.frame.origin + self.anatomy.cornea_radius * normal
+        return point
+
+    def enter(self, origin: Floats, rays: Floats) -> tuple[Floats, Floats]:
+        """Follow rays, (3, n), in the eye's frame; return points on the cornea and on the iris."""
+        radius = self.anatomy.cornea_radius
+        surface = hit_sphere(origin, rays, radius)
+        normals = surface / np.sqrt((surface**2).sum(0))
+        cosine = -(rays * normals).sum(0)
+        inside = np.sqrt(REFRACTIVE_INDEX**2 - 1 + cosine**2)
+        bent = rays + (cosine - inside) * normals
+        steep = np.maximum(bent[2], 0.3)  # rays far beyond the limbus may never reach the iris
+        return surface, surface + bent * ((self.iris_z - surface[2]) / steep)

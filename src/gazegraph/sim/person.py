@@ -1,0 +1,105 @@
+"""A person who looks about, blinks and sways, as a function of a seed and the time alone.
+
+So the processes of the wide and the narrow cameras show the same person without talking.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import degrees, inf, pi, sin
+
+import numpy as np
+
+from gazegraph.arrays import Floats, angle_between, unit
+from gazegraph.messages.base import SECOND, Side
+from gazegraph.sim.anatomy import Anatomy, Eye
+from gazegraph.sim.space import Frame, rotation
+
+LOOK = 1_200_000_000
+REACTION = 200_000_000
+HIDING_CLOSURE = 0.25
+"""The truth is a blink once the upper lid has gone this share of its way."""
+_BLINK_INTERVAL = 4 * SECOND
+_BLINK = 240_000_000
+_KEPT_STIMULI = 8
+SIDEWAYS = 0.005
+# The head's y and z, its pitch, yaw and roll, and the pupil's radius.
+_SWAY = 0.003, 0.016, 0.03, 0.04, 0.05, 0.0002
+_PUPIL_RADIUS = 0.0019
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    """The person at one time, in the room. `eyes` is indexed by `Side`."""
+
+    head: Frame
+    target: Floats
+    closure: float
+    eyes: tuple[Eye, ...]
+
+
+class Person:
+    """Looks at `sights(n)` in their n-th look, unless a stimulus is shown.
+
+    The head sways by up to `sideways` metres to each side.
+    """
+
+    def __init__(self, seed: int, sights: Callable[[int], Floats], sideways: float) -> None:
+        self.anatomy = Anatomy.drawn(seed)
+        self._seed, self._sights = seed, sights
+        self._sway = np.array([sideways, *_SWAY])
+        generator = chance(seed)
+        self._periods = generator.uniform([[7], [3]], [[12], [5]], (2, len(self._sway)))
+        self._phases = generator.uniform(0, 2 * pi, self._periods.shape)
+        self._stimuli: list[tuple[int, Floats | None]] = []
+
+    def show(self, stamp: int, point: Floats | None) -> None:
+        """Draw the gaze to a point after the time of a reaction; None lets it go."""
+        onset = stamp + REACTION
+        earlier = [stimulus for stimulus in self._stimuli[-_KEPT_STIMULI:] if stimulus[0] < onset]
+        self._stimuli = [*earlier, (onset, point)]
+
+    def at(self, stamp: int) -> Moment:
+        return self.posed(stamp, self._point_of_gaze(stamp), self._closure(stamp))
+
+    def posed(self, stamp: int, target: Floats, closure: float = 0.0) -> Moment:
+        """Return the person with the head of that time, but the given gaze and lids."""
+        waves = np.sin(2 * pi * (stamp / SECOND / self._periods % 1) + self._phases)
+        sway = self._sway * (0.75 * waves[0] + 0.25 * waves[1])
+        head, pupil = Frame(sway[:3], rotation(sway[3:6])), _PUPIL_RADIUS + sway[6]
+        eyes = tuple(Eye.aimed(self.anatomy, side, head, target, pupil, closure) for side in Side)
+        return Moment(head, target, closure, eyes)
+
+    def _point_of_gaze(self, stamp: int) -> Floats:
+        onset, goal = self._aim(stamp)
+        start = self._aim(onset - 1)[1]
+        amplitude = degrees(angle_between(start, goal))
+        duration = 0.021 + 0.0022 * amplitude  # the main sequence
+        t = min((stamp - onset) / SECOND / duration, 1)
+        done = t**3 * (10 - 15 * t + 6 * t**2)  # the profile of least jerk
+        distance = (1 - done) * np.linalg.norm(start) + done * np.linalg.norm(goal)
+        return np.asarray(distance * unit((1 - done) * unit(start) + done * unit(goal)))
+
+    def _aim(self, stamp: int) -> tuple[int, Floats]:
+        """Return when the present look began, and its goal."""
+        shown = [stimulus for stimulus in self._stimuli if stimulus[0] <= stamp]
+        since, point = shown[-1] if shown else (-inf, None)
+        if point is not None:
+            return int(since), point
+        look = stamp // LOOK
+        look -= stamp < self._onset(look, LOOK)
+        return int(max(self._onset(look, LOOK), since)), self._sights(look)
+
+    def _closure(self, stamp: int) -> float:
+        elapsed = (stamp - self._onset(stamp // _BLINK_INTERVAL, _BLINK_INTERVAL)) / _BLINK
+        # Lids close faster than they open.
+        return sin(pi * elapsed**0.65) ** 2 if 0 < elapsed < 1 else 0.0
+
+    def _onset(self, index: int, interval: int) -> int:
+        """Return a time in the first third of the interval with that index."""
+        delay = chance(self._seed, interval, index).uniform(0, interval / 3)
+        return index * interval + int(delay)
+
+
+def chance(*keys: int) -> np.random.Generator:
+    """Return random numbers that depend on the keys alone."""
+    return np.random.default_rng([key % 2**64 for key in keys])

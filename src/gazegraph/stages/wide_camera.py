@@ -1,0 +1,78 @@
+"""The wide camera's node."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gazegraph.devices.camera import Capture, Source
+from gazegraph.devices.camera_driver import CameraDriver, CameraParameters
+from gazegraph.devices.camera_files import Bookmark
+from gazegraph.errors import DeviceError
+from gazegraph.graph import topics
+from gazegraph.graph.parameters import parameter
+from gazegraph.messages.camera import CameraInfo
+from gazegraph.messages.images import from_array
+from gazegraph.rig.rig_file import load_rig
+from gazegraph.sim.cameras import SimulatedWide
+from gazegraph.sim.scene import Scene
+
+
+@dataclass(frozen=True)
+class Parameters(CameraParameters):
+    """The parameters of `WideCamera`."""
+
+    depth_source: str = parameter(
+        "", "A device or files with 16-bit depth in mm, aligned to source frame by frame."
+    )
+
+
+class WideCamera(CameraDriver[Parameters]):
+    """Publishes the view of the whole person in colour, and its depth if there is any."""
+
+    parameters_type = Parameters
+
+    def __init__(self, parameters: Parameters) -> None:
+        rig = load_rig(parameters.rig_file)
+        super().__init__(parameters, "wide", rig.wide.frame_id)
+        self._color = self.advertise(topics.WIDE_COLOR)
+        self._color_info = self.advertise(topics.WIDE_COLOR_INFO)
+        self._depth = self.advertise(topics.WIDE_DEPTH)
+        self._depth_info = self.advertise(topics.WIDE_DEPTH_INFO)
+        self._depth_source: Source | None = None
+        self._depth_bookmark = Bookmark()
+        if parameters.source == "sim":
+            scene = Scene.corneal(rig, parameters.seed, parameters.sway)
+            self.simulator = SimulatedWide(scene, rig.wide, parameters, self.stopping)
+            self.subscribe(topics.MARKERS, scene.notice)
+
+    def connect(self) -> None:
+        super().connect()
+        if self.parameters.depth_source and not self.simulator:
+            # A frame that was skipped as damaged must not put the two out of step.
+            self._depth_bookmark.frames = self.bookmark.frames
+            mode = replace(self.plain_mode(), raw=True)
+            try:
+                self._depth_source = self.open(
+                    self.parameters.depth_source, mode, self._depth_bookmark
+                )
+            except DeviceError as error:
+                raise DeviceError(f"depth_source {self.parameters.depth_source}: {error}") from None
+
+    def read(self, stamp: int) -> Capture | None:
+        capture = super().read(stamp)
+        if capture and self._depth_source:
+            depth = self._depth_source.read(stamp)
+            size = capture.pixels.shape[:2]
+            if not depth or depth.pixels.dtype != np.uint16 or depth.pixels.shape != size:
+                raise DeviceError(
+                    f"depth_source must give a 16-bit image of {size[1]}x{size[0]} for each frame"
+                )
+            capture.depth = depth.pixels
+        return capture
+
+    def publish(self, capture: Capture, info: CameraInfo) -> None:
+        if capture.depth is not None:
+            self._depth_info.publish(info)
+            self._depth.publish(from_array(info.header, capture.depth))
+        self._color_info.publish(info)
+        self._color.publish(from_array(info.header, capture.pixels))
