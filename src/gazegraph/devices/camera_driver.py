@@ -127,26 +127,31 @@ class CameraDriver(Driver[P]):
         return self._source.read(stamp)
 
     def poll(self) -> None:
-        rate = self._source.rate
-        stamp = self._next_stamp(rate) if rate else 0
-        if rate:
-            # Making the frame is no part of the graph's latency, so it is done just beforehand.
-            self._sleep_until(stamp - min(_MAX_LEAD, int(SECOND / rate / 2)))
+        stamp = self._await_frame(self._source.rate) if self._source.rate else 0
         capture = self.read(stamp)
         self._note("end", "" if capture else "has no more frames; set loop to play it again")
+        self._sleep_until(stamp)
         if capture:
-            info = replace(self._info(capture), header=Header(capture.stamp, self._frame_id))
-            if rate:
-                self._sleep_until(stamp)
-            self.publish(capture, info)
-            self._inspect(capture)
+            self._send(capture)
 
-    def _next_stamp(self, rate: float) -> int:
-        """Return a multiple of the period, so that cameras of equal rate share their stamps."""
+    def emit(self, stamp: int) -> None:
+        """Publish the simulator's frame of any time at once, for runs that follow no clock."""
+        if self.simulator and (capture := self.simulator.read(stamp)):
+            self._send(capture)
+
+    def _send(self, capture: Capture) -> None:
+        header = Header(capture.stamp, self._frame_id)
+        self.publish(capture, replace(self._info(capture), header=header))
+        self._inspect(capture)
+
+    def _await_frame(self, rate: float) -> int:
+        """Return the next multiple of the period, so that cameras of one rate share stamps."""
         period, now = round(SECOND / rate), self.now()
         self._tick += 1
         if not now - _MAX_LAG <= self._tick * period <= now + 2 * period:
             self._tick = now // period + 1
+        # Making the frame is no part of the graph's latency, so it is done just beforehand.
+        self._sleep_until(self._tick * period - min(_MAX_LEAD, period // 2))
         return self._tick * period
 
     def _sleep_until(self, stamp: int) -> None:
