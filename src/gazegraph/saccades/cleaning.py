@@ -1,0 +1,93 @@
+"""Filters for (n, 2) gaze angles with uneven timestamps, in which a lost sample is NaN.
+
+Each output depends only on nearby samples and is summed in a fixed order, so that overlapping
+pieces of a stream give the very same numbers as the whole. `reach` counts the samples used on
+either side.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gazegraph.arrays import Floats, Integers, Mask
+
+MAX_FILLED_SECONDS = 0.05
+
+
+def runs(mask: Mask) -> tuple[Integers, Integers]:
+    """Return the first index of each stretch of True, and the index after its last.
+
+    >>> [edges.tolist() for edges in runs(np.array([True, False, True, True]))]
+    [[0, 2], [1, 4]]
+    """
+    edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]])))
+    return edges[::2], edges[1::2]
+
+
+def cover(count: int, starts: Integers, stops: Integers) -> Mask:
+    """Undo `runs`; the stretches may overlap and reach past either end."""
+    opened, closed = (np.bincount(e.clip(0, count), minlength=count + 1) for e in (starts, stops))
+    return np.asarray(np.cumsum(opened - closed)[:-1] > 0)
+
+
+def fill_gaps(times: Floats, degrees: Floats, period: float) -> Floats:
+    """Interpolate linearly where less than 50 ms of samples is lost."""
+    lost = np.isnan(degrees[:, 0])
+    if not lost.any():
+        return degrees
+    starts, stops = runs(lost)
+    short = (stops - starts + 0.01) * period < MAX_FILLED_SECONDS
+    starts, stops = (edge[short & (starts > 0) & (stops < len(lost))] for edge in (starts, stops))
+    before, after = np.repeat([starts - 1, stops], stops - starts, axis=1)
+    inside = np.flatnonzero(cover(len(lost), starts, stops))
+    share = (times[inside] - times[before]) / np.maximum(times[after] - times[before], 1e-9)
+    filled = degrees.copy()
+    filled[inside] = degrees[before] + share[:, None] * (degrees[after] - degrees[before])
+    return filled
+
+
+def remove_jitter(degrees: Floats, reach: int) -> Floats:
+    """Take the running median, which removes spikes and leaves steps and ramps as they are."""
+    if reach == 0:
+        return degrees
+    padded = _padded(degrees, reach)
+    if reach == 1:  # twenty times as fast as sorting
+        low, high = np.minimum(padded[:-2], padded[2:]), np.maximum(padded[:-2], padded[2:])
+        median = np.minimum(np.maximum(degrees, low), high)
+    else:
+        ordered = np.sort(sliding_window_view(padded, 2 * reach + 1, axis=0))
+        median = np.where(np.isnan(ordered[..., -1]), np.nan, ordered[..., reach])
+    return np.where(np.isnan(median), degrees, median)
+
+
+def low_pass(degrees: Floats, cutoff: float) -> Floats:
+    """Smooth by a Gaussian that halves the power at `cutoff` cycles a sample, without delay."""
+    sigma = np.sqrt(np.log(2)) / (2 * np.pi * cutoff)
+    reach = int(np.ceil(3 * sigma))
+    weights = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
+    padded = _padded(degrees, reach)
+    smooth = sum(w * padded[lag:][: len(degrees)] for lag, w in enumerate(weights / weights.sum()))
+    return np.where(np.isnan(smooth), degrees, smooth)
+
+
+def velocities(times: Floats, degrees: Floats, reach: int) -> Floats:
+    """Return (2, n) degrees of visual angle a second, NaN within `reach` of a lost sample.
+
+    With even timestamps this is the slope of a least-squares line; with any, it is exact for
+    steady movement.
+    """
+    padded, count = _padded(np.column_stack([degrees, times]), reach), len(times)
+    change = np.zeros((count, 3))
+    for lag in range(1, reach + 1):
+        change += lag * (padded[reach + lag :][:count] - padded[reach - lag :][:count])
+    seconds = np.where(change[:, 2] > 0, change[:, 2], np.nan)
+    across = change[:, 0] * np.cos(np.radians(degrees[:, 1]))
+    return np.asarray(np.array([across, change[:, 1]]) / seconds)
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Return the length of each column of a (2, n) array."""
+    return np.asarray(np.sqrt(vectors[0] * vectors[0] + vectors[1] * vectors[1]))
+
+
+def _padded(values: Floats, reach: int) -> Floats:
+    return np.concatenate([values[:1].repeat(reach, 0), values, values[-1:].repeat(reach, 0)])

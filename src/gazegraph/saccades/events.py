@@ -1,0 +1,178 @@
+"""Saccades, fixations and blinks from a stream of gaze angles, however it is cut into chunks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from gazegraph.arrays import Floats, angle_between
+from gazegraph.errors import InputError
+from gazegraph.saccades import adaptive, ivt, labels
+from gazegraph.saccades.labels import Labelled, Window
+from gazegraph.screen import directions
+
+METHODS = {"default": adaptive.label, "paper": ivt.label}
+MAX_STEP_SECONDS = 0.1
+"""A longer pause between two samples, or a step back in time, starts the stream afresh."""
+BLINK_SECONDS = 0.04, 1.0
+SHORTEST_FIXATION_SECONDS = 0.04
+LONGEST_EVENT_SECONDS = 30.0
+
+_STRIDE_SECONDS = 0.1
+_CHUNK_SAMPLES = 2**14  # fits the processor's cache
+_RATE_SAMPLES = 64
+_SHORTEST_PERIOD = 1 / 4000
+_ROUNDING_SAMPLES = 10  # at low rates, each of a detector's windows rounds up to a sample
+
+
+@dataclass(slots=True)
+class Event:
+    """A ``fixation``, ``saccade``, ``pso`` (post-saccadic oscillation), ``blink`` or ``lost``.
+
+    `first` counts its first sample among all that were fed. `degrees` are the cleaned (n, 2)
+    angles of its samples, and `speeds` their degrees a second.
+    """
+
+    kind: str
+    first: int
+    times: Floats
+    degrees: Floats
+    speeds: Floats
+
+    @property
+    def amplitude(self) -> float:
+        """Degrees between the first sample and the last."""
+        return float(np.degrees(angle_between(*directions(self.degrees[[0, -1]]))))
+
+    @property
+    def peak_speed(self) -> float:
+        return float(np.fmax.reduce(self.speeds))
+
+
+class EventDetector:
+    """Finds the events in one stream, about 0.6 s after they end, in bounded memory."""
+
+    def __init__(self, method: str = "default") -> None:
+        if method not in METHODS:
+            raise InputError(f"there is no method {method!r}; use {' or '.join(METHODS)}")
+        self._label = METHODS[method]
+        self._stretch = _Stretch(self._label, 0)
+        self._count = 0
+        self._last_time = np.nan
+
+    def feed(self, times: Floats, degrees: Floats) -> list[Event]:
+        """Take seconds and (n, 2) azimuth and elevation, NaN if lost; return finished events."""
+        events: list[Event] = []
+        for start in range(0, len(times), _CHUNK_SAMPLES):
+            chunk = slice(start, start + _CHUNK_SAMPLES)
+            events += self._feed_chunk(times[chunk], degrees[chunk])
+        return events
+
+    def finish(self) -> list[Event]:
+        """Return the events that were waiting for later samples, and start afresh."""
+        events = self._stretch.advance(final=True)
+        self._stretch = _Stretch(self._label, self._count)
+        return events
+
+    def _feed_chunk(self, times: Floats, degrees: Floats) -> list[Event]:
+        times = np.where(np.isfinite(times), times, np.nan)
+        sound = (np.abs(degrees[:, 0]) <= 180) & (np.abs(degrees[:, 1]) <= 90)
+        degrees = np.where(sound[:, None], degrees, np.nan)
+        steps = np.diff(times, prepend=self._last_time)
+        self._last_time = times[-1]
+        breaks = np.flatnonzero(~((steps >= 0) & (steps <= MAX_STEP_SECONDS))).tolist()
+        events: list[Event] = []
+        for index, (start, stop) in enumerate(pairwise([0, *breaks, len(times)])):
+            if index:
+                events += self.finish()
+            self._stretch.extend(times[start:stop], degrees[start:stop])
+            self._count += stop - start
+        return events + self._stretch.advance(final=False)
+
+
+class _Stretch:
+    """Unbroken samples, labelled in windows that overlap by all that a label may depend on."""
+
+    def __init__(self, label: Callable[[Window], Labelled], offset: int) -> None:
+        self._label, self._offset = label, offset
+        self._times, self._degrees = np.empty(0), np.empty((0, 2))
+        self._period = 0.0
+        self._dropped = self._labelled = 0
+        self._open = Labelled(np.empty(0, int), np.empty((0, 2)), np.empty(0))
+
+    def extend(self, times: Floats, degrees: Floats) -> None:
+        self._times = np.concatenate([self._times, times])
+        self._degrees = np.concatenate([self._degrees, degrees])
+
+    def advance(self, final: bool) -> list[Event]:
+        """Label the samples whose future is known, and return the events that this closes."""
+        if not self._period:
+            if len(self._times) < (3 if final else _RATE_SAMPLES):
+                return []
+            self._period = _usual_period(self._times[:_RATE_SAMPLES])
+        history, lookahead = (
+            round(seconds / self._period) + _ROUNDING_SAMPLES
+            for seconds in (labels.HISTORY_SECONDS, labels.LOOKAHEAD_SECONDS)
+        )
+        stop = len(self._times) - (0 if final else lookahead)
+        if not final and (stop - self._labelled) * self._period < _STRIDE_SECONDS:
+            return []
+        start = max(self._labelled - history, 0)
+        window = self._times[start:], self._degrees[start:], self._period, self._dropped + start
+        fresh = (
+            part[self._labelled - start : stop - start] for part in self._label(Window(*window))
+        )
+        self._open = Labelled(*map(np.concatenate, zip(self._open, fresh, strict=True)))
+        events = self._close_runs(stop, final)
+
+        spent = max(stop - max(history, len(self._open.labels)), 0)
+        self._times, self._degrees = self._times[spent:], self._degrees[spent:]
+        self._dropped, self._labelled = self._dropped + spent, stop - spent
+        return events
+
+    def _close_runs(self, stop: int, final: bool) -> list[Event]:
+        codes, degrees, speeds = self._open
+        base, longest = stop - len(codes), round(LONGEST_EVENT_SECONDS / self._period)
+        changes = [0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(codes)]
+        cuts = [cut for a, b in pairwise(changes) for cut in range(a, b, longest)]
+        if final:
+            cuts.append(len(codes))
+        events = []
+        for a, b in pairwise(cuts):
+            if kind := _kind(codes[a], (b - a) * self._period):
+                first, times = (
+                    self._offset + self._dropped + base + a,
+                    self._times[base + a : base + b],
+                )
+                events.append(
+                    Event(kind, first, times.copy(), degrees[a:b].copy(), speeds[a:b].copy())
+                )
+        self._open = Labelled(codes[cuts[-1] :], degrees[cuts[-1] :], speeds[cuts[-1] :])
+        return events
+
+
+def _usual_period(times: Floats) -> float:
+    """Average the steps, since stamps may be rounded or bunched, without the few longest."""
+    steps = np.sort(np.diff(times))
+    return max(float(steps[: len(steps) - len(steps) // 16].mean()), _SHORTEST_PERIOD)
+
+
+def _kind(code: int, seconds: float) -> str | None:
+    if code == labels.LOST:
+        return "blink" if BLINK_SECONDS[0] <= seconds <= BLINK_SECONDS[1] else "lost"
+    if code == labels.FIXATION:
+        return "fixation" if seconds >= SHORTEST_FIXATION_SECONDS else None
+    return {labels.SACCADE: "saccade", labels.PSO: "pso"}.get(code)
+
+
+def detect_events(times: Floats, degrees: Floats, method: str = "default") -> list[Event]:
+    """Return all the events of a recording; see `EventDetector.feed`.
+
+    >>> times = np.arange(500) / 500
+    >>> azimuth = np.interp(times, [0.5, 0.54], [0, 10])
+    >>> [event.kind for event in detect_events(times, np.column_stack([azimuth, 0 * azimuth]))]
+    ['fixation', 'saccade', 'fixation']
+    """
+    detector = EventDetector(method)
+    return detector.feed(times, degrees) + detector.finish()
