@@ -5,3 +5,5 @@ string id               # unique to one "session start"; a new one resets every 
 string participant      # the study's own identifier
 bool recording          # a bag is being written
 string bag              # its folder on the recorder's computer
+string directory        # where bags go; empty unless recording is wanted
+bool consent            # the participant or their guardian has agreed to be recorded

@@ -38,6 +38,8 @@ class Session(Message):
     participant: str = ""
     recording: bool = False
     bag: str = ""
+    directory: str = ""
+    consent: bool = False
 
 
 @dataclass(slots=True)

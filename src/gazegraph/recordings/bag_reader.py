@@ -1,7 +1,7 @@
 """Reads any rosbag2 bag as this package's topics and dataclasses."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -130,12 +130,23 @@ class Bag:
         return self.read({topic: paths})[0][topic]
 
 
+def parse_remappings(words: Iterable[str]) -> dict[str, str]:
+    """Return ``TOPIC:=RECORDED`` words as `Bag` takes them."""
+    remap = {}
+    for word in words:
+        name, _, recorded = word.partition(":=")
+        if name.strip("/") not in BY_NAME or not recorded:
+            raise InputError(
+                f"cannot remap {word!r}: write TOPIC:=RECORDED, with one of {', '.join(BY_NAME)}"
+            )
+        remap[name.strip("/")] = recorded
+    return remap
+
+
 def _find_sources(
     path: Path, connections: list[Connection], namespace: str | None, remap: Mapping[str, str]
 ) -> tuple[str, list[Source]]:
     """Return the rig's namespace and its topics."""
-    for name in remap.keys() - BY_NAME:
-        raise InputError(f"there is no topic {name!r} to remap; use one of {', '.join(BY_NAME)}")
     renamed = {"/" + recorded.strip("/"): "/" + name for name, recorded in remap.items()}
     rigs: dict[str | None, list[Source]] = defaultdict(list)
     for connection in connections:

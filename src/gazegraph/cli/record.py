@@ -1,0 +1,44 @@
+"""``gazegraph record``: has a running graph's recorder record until Ctrl-C."""
+
+import argparse
+import math
+import sys
+import time
+from datetime import timedelta
+from pathlib import Path
+
+from gazegraph.cli.launch import interruption
+from gazegraph.cli.session import CONSENT_HELP, ask_recorder, joined
+from gazegraph.graph import topics
+from gazegraph.messages import services
+from gazegraph.messages.services import Empty, FileRequest, Switch
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "directory", nargs="?", type=Path, help="where to record (default: the recorder's folder)"
+    )
+    parser.add_argument("--seconds", type=float, default=math.inf, help="stop after this long")
+    parser.add_argument("--consent", action="store_true", help=CONSENT_HELP)
+    parser.add_argument("--namespace", default="", help="the graph's namespace")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    request = FileRequest(str(options.directory.resolve()) if options.directory else "")
+    with joined(options.namespace) as graph:
+        sessions = graph.collect(topics.SESSION)
+        if options.consent:
+            ask_recorder(graph, "consent", services.SET_BOOL, Switch(True))
+        bag = ask_recorder(graph, "record", services.FILE, request)
+        interrupted, began = interruption(), time.monotonic()
+        print(f"\N{BLACK CIRCLE} recording into {bag}; Ctrl-C stops", flush=True)
+        while (elapsed := time.monotonic() - began) < options.seconds and not interrupted.wait(0.1):
+            if sys.stderr.isatty() and sessions:
+                state = "\N{BLACK CIRCLE} REC" if sessions[-1].recording else "NOT RECORDING"
+                print(
+                    f"\r{state} {timedelta(seconds=int(elapsed))}".ljust(24),
+                    end="",
+                    file=sys.stderr,
+                )
+        print(f"\rstopped: {ask_recorder(graph, 'stop', services.TRIGGER, Empty())}".ljust(24))

@@ -1,0 +1,290 @@
+"""The ``recorder`` node: sessions, consent, and the bag of each recording."""
+
+import itertools
+import re
+import shutil
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from gazegraph.errors import GazegraphError, InputError
+from gazegraph.graph import topics
+from gazegraph.graph.health import Level
+from gazegraph.graph.parameters import Parameters, parameter
+from gazegraph.graph.stage import Stage
+from gazegraph.graph.topics import Delivery, Topic
+from gazegraph.messages import services
+from gazegraph.messages.attention import Targets
+from gazegraph.messages.base import Header, Message
+from gazegraph.messages.camera import CameraInfo, Image
+from gazegraph.messages.codec import deserialize, serialize
+from gazegraph.messages.images import compress, to_pixels
+from gazegraph.messages.recalibration import Recalibration
+from gazegraph.messages.services import Empty, FileRequest, Outcome, SessionRequest, Switch
+from gazegraph.messages.study import Calibration, Session, Settings, Terms
+from gazegraph.recordings.bag_writer import BagWriter, is_vacant
+from gazegraph.recordings.transport import compressed_topic
+
+DEFAULT_DIRECTORY = "~/gazegraph-recordings"
+MAX_PARTICIPANT_CHARACTERS = 64
+_NEEDED_BYTES = 50 * 2**20
+_LOW_BYTES = 2 * 10**9
+_CHECK_SECONDS = 2.0
+_ROOM_QUALITY = 80
+_ROOM_VIDEO = compressed_topic(topics.WIDE_COLOR)
+
+
+@dataclass(frozen=True)
+class RecorderParameters(Parameters):
+    directory: str = parameter(
+        "",
+        "Folder to record into from the start. If empty, recording waits to be asked for, and "
+        f"goes to {DEFAULT_DIRECTORY}",
+    )
+    consent: bool = parameter(
+        False, "Whoever is tracked before the first session starts has agreed to be recorded"
+    )
+    room_video: bool = parameter(False, "Also record the wide camera's colour images, as JPEG")
+
+
+class Recorder(Stage[RecorderParameters]):
+    """Starts sessions, and writes what is needed to compute the results again into bags.
+
+    The first bag takes the directory itself if that is new or empty. Every later one is a folder
+    in it, named after participant and time.
+    """
+
+    parameters_type = RecorderParameters
+    kept = topics.SESSION
+
+    def __init__(self, parameters: RecorderParameters) -> None:
+        super().__init__(parameters)
+        self.now: Callable[[], int] = time.time_ns
+        self.namespace = ""
+        self.session = Session(Header(), directory=parameters.directory, consent=parameters.consent)
+        self._directory = parameters.directory or DEFAULT_DIRECTORY
+        self._writer: BagWriter | None = None
+        self._needs_consent = False
+        self._standing: dict[tuple[str, str], tuple[Topic[Any], Message]] = {}
+        self._next_check = 0.0
+        self._session = self.advertise(topics.SESSION)
+        self.streams: list[Topic[Any]] = []
+        """The topics that matter only while a bag is open, and need not be decoded."""
+        for topic in topics.BY_NAME.values():
+            if topic is topics.TARGETS:
+                self.subscribe(topic, self._on_targets)
+            elif topic.delivery is Delivery.LATCHED:
+                if topic is not topics.SESSION:
+                    self.subscribe(topic, partial(self._on_latched, topic))
+            elif topic.kind not in (Image, CameraInfo) or (
+                parameters.room_video and topic in (topics.WIDE_COLOR, topics.WIDE_COLOR_INFO)
+            ):
+                self.streams.append(topic)
+                self.subscribe(topic, partial(self._write, topic))
+        self.serve("start_session", services.START_SESSION, self._start_session)
+        self.serve("start", services.TRIGGER, self._start)
+        self.serve("record", services.FILE, self._record)
+        self.serve("stop", services.TRIGGER, self._stop)
+        self.serve("consent", services.SET_BOOL, self._consent)
+
+    def restore(self, message: Session) -> None:
+        self.session = replace(message, recording=False, bag="")
+        self._directory = message.directory or self._directory
+
+    def start(self) -> None:
+        self._update()
+
+    def stop(self) -> None:
+        self._close()
+        self._announce()
+
+    def write_data(self, topic: Topic[Any], data: bytes, log_time: int) -> None:
+        """Record a message's CDR bytes, if a bag is open."""
+        if self._writer is None:
+            return
+        try:
+            if topic is topics.WIDE_COLOR:
+                image = deserialize(data, Image)
+                picture = compress(image.header, to_pixels(image), _ROOM_QUALITY)
+                topic, data = _ROOM_VIDEO, serialize(picture)
+            self._writer.write_data(topic, data, log_time)
+        except InputError as error:
+            self.health.report("room video", f"room video: {error}")
+        except OSError as error:
+            self._fail(error)
+
+    def maintain(self) -> None:
+        """Commit, watch the disk, and resume after a fault. Call it several times a second."""
+        due = time.monotonic() >= self._next_check
+        if due:
+            self._next_check = time.monotonic() + _CHECK_SECONDS
+        try:
+            if self._writer:
+                self._writer.commit_if_due()
+                if due:
+                    self._check_disk(self._writer.path)
+            elif due and self.session.directory:
+                self._update()
+        except OSError as error:
+            self._fail(error)
+
+    def _start_session(self, request: SessionRequest) -> Outcome:
+        """Reset every calibration and record the next participant into a new bag."""
+        name = request.participant.strip()
+        if not 0 < len(name) <= MAX_PARTICIPANT_CHARACTERS or not name.isprintable():
+            raise InputError(
+                f"a participant's identifier needs 1 to {MAX_PARTICIPANT_CHARACTERS} printable "
+                "characters"
+            )
+        self._close()
+        self._standing = {
+            key: entry
+            for key, entry in self._standing.items()
+            if not isinstance(entry[1], Calibration | Recalibration)
+        }
+        self.session = Session(
+            Header(), uuid.uuid4().hex, name, directory=self._directory, consent=request.consent
+        )
+        return self._update()
+
+    def _start(self, _: Empty) -> Outcome:
+        """Record into a new bag, keeping participant and calibration."""
+        return self._outcome(self.session.bag) if self._writer else self._record(FileRequest(""))
+
+    def _record(self, request: FileRequest) -> Outcome:
+        """Like ``start``, into another folder."""
+        if self._writer:
+            raise InputError(f"already recording into {self.session.bag}; stop that first")
+        self.session = replace(self.session, directory=request.path or self._directory)
+        outcome = self._update()
+        if outcome.success:
+            self._directory = self.session.directory
+        else:
+            self._stop(Empty())
+        return outcome
+
+    def _stop(self, _: Empty) -> Outcome:
+        """Close the bag, keeping participant and calibration."""
+        bag = self.session.bag
+        self.health.clear("recording")
+        self.session = replace(self.session, directory="")
+        self._close()
+        self._announce()
+        return self._outcome(bag or "nothing was being recorded")
+
+    def _consent(self, request: Switch) -> Outcome:
+        """Confirm the current participant's consent, or withdraw it, which stops recording."""
+        self.session = replace(self.session, consent=request.data)
+        return self._update() if request.data else self._stop(Empty())
+
+    def _on_latched(self, topic: Topic[Any], message: Message) -> None:
+        self._standing[topic.name, message.node if isinstance(message, Settings) else ""] = (
+            topic,
+            message,
+        )
+        if isinstance(message, Terms):
+            self._needs_consent = message.needs_consent
+            self.health.values["attribution"] = message.attribution
+            if self._writer and self._lacks_consent():
+                self._close(discard=True)
+                self._update()
+        self._write(topic, message)
+
+    def _on_targets(self, message: Targets) -> None:
+        """Targets stay until they are removed, so a later bag needs them too."""
+        for name in (*message.remove, *(target.name for target in message.targets)):
+            self._standing.pop((topics.TARGETS.name, name), None)
+        for target in message.targets:
+            if not target.lifetime:
+                alone = Targets(message.header, [target])
+                self._standing[topics.TARGETS.name, target.name] = topics.TARGETS, alone
+        self._write(topics.TARGETS, message)
+
+    def _write(self, topic: Topic[Any], message: Message) -> None:
+        if self._writer:
+            self.write_data(topic, serialize(message), self.now())
+
+    def _lacks_consent(self) -> bool:
+        return self._needs_consent and not self.session.consent
+
+    def _update(self) -> Outcome:
+        """Open a bag if one is wanted and allowed, and say how things stand."""
+        if self.session.directory and not self._writer:
+            try:
+                self._open()
+            except (GazegraphError, OSError) as error:
+                self.health.report("recording", f"not recording: {error}")
+        self._announce()
+        return self._outcome(self.session.bag)
+
+    def _open(self) -> None:
+        if self._lacks_consent():
+            raise InputError(
+                "the tracker's licence demands consent; confirm it with consent:=true, "
+                "'gazegraph session start ID --consent' or 'gazegraph record --consent'"
+            )
+        directory = Path(self.session.directory).expanduser().resolve()
+        directory.mkdir(parents=True, exist_ok=True)
+        if shutil.disk_usage(directory).free < _NEEDED_BYTES:
+            raise InputError(f"the disk that holds {directory} is full; free some space")
+        self._writer = BagWriter(self._new_bag(directory), self.namespace)
+        self.session = replace(self.session, recording=True, bag=str(self._writer.path))
+        self.health.clear("recording")
+        for topic, message in self._standing.values():
+            self._write(topic, message)
+
+    def _new_bag(self, directory: Path) -> Path:
+        if is_vacant(directory) and not self.session.id:
+            return directory
+        person = re.sub(r"[^\w-]+", "_", self.session.participant).strip("_-")[:48] or "recording"
+        name = f"{person}_{time.strftime('%Y-%m-%d_%H%M%S')}"
+        names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
+        return next(directory / name for name in names if not (directory / name).exists())
+
+    def _close(self, *, discard: bool = False) -> None:
+        writer, self._writer = self._writer, None
+        self.session = replace(self.session, recording=False, bag="")
+        self.health.clear("disk")
+        if writer:
+            try:
+                writer.close(discard=discard)
+            except OSError as error:
+                self._report_failure(writer, error)
+
+    def _fail(self, error: OSError) -> None:
+        if writer := self._writer:
+            self._close()
+            self._report_failure(writer, error)
+        self._next_check = time.monotonic() + _CHECK_SECONDS
+        self._announce()
+
+    def _report_failure(self, writer: BagWriter, error: OSError) -> None:
+        self.health.report(
+            "recording",
+            f"not recording: cannot write {writer.path}: {error.strerror}. The bag is whole up "
+            "to then, and a new one starts once the disk has room",
+        )
+
+    def _check_disk(self, path: Path) -> None:
+        free = shutil.disk_usage(path).free
+        self.health.values["disk free GB"] = round(free / 1e9, 1)
+        if free < _LOW_BYTES:
+            self.health.report(
+                "disk", f"under 2 GB is left for {path}; free some space", Level.WARN
+            )
+        else:
+            self.health.clear("disk")
+
+    def _announce(self) -> None:
+        self.session = replace(self.session, header=Header(self.now()))
+        self.health.values["recording"] = self.session.bag or "off"
+        self._session.publish(self.session)
+        self._write(topics.SESSION, self.session)
+
+    def _outcome(self, message: str) -> Outcome:
+        problem = self.health.problems.get("recording")
+        return Outcome(False, problem[1]) if problem else Outcome(message=message)
