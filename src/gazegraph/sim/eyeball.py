@@ -107,7 +107,7 @@ class EyePainter:
     def _ball(self, camera: Viewpoint, eye: Eye, scale: float) -> Pixels:
         anatomy = eye.anatomy
         rows, columns = (-(-length // _STEP) for length in camera.size[::-1])
-        pixels: Floats = np.indices((rows, columns))[::-1].reshape(2, -1) * _STEP + (_STEP - 1) / 2
+        pixels = np.indices((rows, columns), float)[::-1].reshape(2, -1) * _STEP + (_STEP - 1) / 2
         rays = eye.frame.axes.T @ camera.rays(pixels)
         origin = eye.frame.from_parent(camera.frame.origin)[:, None]
         slope = rays[:2] / rays[2]

@@ -55,9 +55,10 @@ def eye_still(
     closure: float = 0.0,
     blur: float = SHARP,
     room: Room | None = None,
+    distance: float = 0.5,
 ) -> EyeStill:
     """Render a look at a named target or a point. `seconds` picks the head's sway and the noise."""
-    scene, close_up, view, info = _corneal(seed, below_deg, beside_deg, room)
+    scene, close_up, view, info = _corneal(seed, below_deg, beside_deg, room, distance)
     if isinstance(target, str):
         point = (room.distance if room else DISTANCE) * TARGETS[target]
     else:
@@ -109,9 +110,9 @@ def _pupil_centre(view: Viewpoint, eye: Eye) -> Floats:
 
 @lru_cache(maxsize=8)
 def _corneal(
-    seed: int, below_deg: float, beside_deg: float, room: Room | None
+    seed: int, below_deg: float, beside_deg: float, room: Room | None, distance: float
 ) -> tuple[Scene, CloseUp, Viewpoint, CameraInfo]:
-    rig = load_rig()
+    rig = replace(load_rig(), subject_distance=distance)
     scene = Scene.corneal(rig, seed, below_deg=below_deg, beside_deg=beside_deg, room=room)
     view = scene.viewpoint(rig.narrow[0])
     return replace(scene, frame=view.frame), scene.close_up(), view, rig.narrow[0].camera_info()

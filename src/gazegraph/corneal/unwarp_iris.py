@@ -1,0 +1,89 @@
+"""Take the iris out from under the corneal reflection.
+
+An iris is nearly the same all round each ring about the pupil, and all along each fibre. What is
+left when that pattern is subtracted, in linear light, is the reflection.
+"""
+
+from math import cos, sin
+
+import cv2
+import numpy as np
+
+from gazegraph.arrays import Pixels
+from gazegraph.corneal.edges import Levels, Rays, rise, rising_edges
+from gazegraph.corneal.ellipse import fit_ellipse, mean_radius
+from gazegraph.messages.limbus import Ellipse
+
+_SPOKES = 256
+_RINGS = 96
+_PUPIL_SHARES = 0.14, 0.72  # of the limbus
+_CLEAR = 0.9  # beyond this share of the limbus, the sclera shows through
+_MAX_GAIN = 4.0
+
+
+def without_iris(pixels: Pixels, rim: Ellipse) -> Pixels:
+    """Return the brightened reflection in a BGR image, black from the limbus outwards.
+
+    `rim` has the limbus's size and shape, about the expected centre of the pupil.
+    """
+    pupil = _find_pupil(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8), rim)
+    reach = _CLEAR * mean_radius(rim) / mean_radius(pupil)
+    linear = np.square(pixels, dtype=np.float32)  # a gamma of 2 is near enough
+    polar = Rays(pupil, _SPOKES, 0, reach, _RINGS).sample(linear)
+    edge = min(round(_RINGS / reach), _RINGS - 8)
+    iris = _pattern(polar, edge)
+    ring, spoke = _polar_coordinates(pupil, pixels.shape[:2])
+    ring *= (_RINGS - 1) / reach
+    spoke *= _SPOKES / (2 * np.pi)
+    beneath = cv2.remap(
+        iris, np.minimum(ring, _RINGS - 1), spoke, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP
+    )
+    white = float(np.percentile((polar - iris)[::4, : _RINGS * 3 // 5].max(axis=-1), 99.5))
+    gain = min(240 / max(white, 1) ** 0.5, _MAX_GAIN)
+    fade = np.clip((_RINGS - ring) / 6, 0, 1)
+    reflection = cv2.sqrt(np.maximum(linear - beneath, 0)) * cv2.merge([fade] * 3)
+    return np.asarray(cv2.convertScaleAbs(reflection, alpha=gain), np.uint8)
+
+
+def _find_pupil(grey: Pixels, rim: Ellipse) -> Ellipse:
+    plain = np.asarray(cv2.medianBlur(grey, 5), np.uint8)
+    rays = Rays(rim, 32, *_PUPIL_SHARES, 48)
+    slopes = rise(np.log(rays.sample(plain) + 8), 2.5)
+    share = rays.inner + rays.step * int(np.median(slopes, axis=0).argmax())
+    guess = Ellipse(rim.cx, rim.cy, share * rim.r_major, share * rim.r_minor, rim.angle)
+    reach = 0.08 * rim.r_major
+    points, _ = rising_edges(plain, guess, reach)
+    pupil, kept = fit_ellipse(points, guess, 0.4, reach=reach)
+    plausible = 0.7 * guess.r_minor < pupil.r_minor <= pupil.r_major < 1.3 * guess.r_major
+    return pupil if plausible and kept.mean() > 0.25 else guess
+
+
+def _pattern(polar: Levels, edge: int) -> Levels:
+    """Return the iris's own light, (spokes, rings, 3); the pupil ends at ring `edge`."""
+    rings = _low_value(polar[::4], axis=0)
+    ratios = polar[:, edge + 3 :: 2, 1] / (rings[edge + 3 :: 2, 1] + 1)
+    fibres = _low_value(ratios, axis=1)
+    # Fibres are thin; what changes slowly round the ring belongs to the scene.
+    fibres /= cv2.blur(np.tile(fibres, 3)[None], (15, 1))[0, _SPOKES:-_SPOKES] + 1e-3
+    # The pupil is black, so its level is the scene's background, which stays.
+    background = np.median(rings[: max(edge - 3, 1)], axis=0)
+    own = np.maximum(rings - background, 0)
+    own[: max(edge - 3, 0)] = 0
+    return np.asarray(own * np.clip(fibres, 0.5, 2)[:, None, None], np.float32)
+
+
+def _low_value(values: Levels, axis: int) -> Levels:
+    """Return the 40th percentile: reflections and lids only ever add light."""
+    return np.asarray(np.sort(values, axis).take(values.shape[axis] * 2 // 5, axis), np.float32)
+
+
+def _polar_coordinates(ellipse: Ellipse, shape: tuple[int, ...]) -> tuple[Levels, Levels]:
+    """Return each pixel's share of the way to the outline, and its angle as `Rays` counts it."""
+    turn = np.array(
+        [[cos(ellipse.angle), -sin(ellipse.angle)], [sin(ellipse.angle), cos(ellipse.angle)]]
+    )
+    (a, b), (_, d) = (turn / (ellipse.r_major, ellipse.r_minor) @ turn.T).tolist()
+    x = np.arange(shape[1], dtype=np.float32) - ellipse.cx
+    y = np.arange(shape[0], dtype=np.float32)[:, None] - ellipse.cy
+    share, angle = cv2.cartToPolar(a * x + b * y, b * x + d * y)
+    return np.asarray(share, np.float32), np.asarray(angle, np.float32)

@@ -1,0 +1,103 @@
+"""The node that shows what the person sees."""
+
+from dataclasses import dataclass, replace
+from math import cos, inf, radians, sin
+
+from gazegraph.corneal.unwarp import FIELD_OF_VIEW, Reflection, mark_gaze, panorama, perspective
+from gazegraph.corneal.unwarp_faces import SeenFace, find_faces
+from gazegraph.graph import parameters, topics
+from gazegraph.graph.pairing import Pairing
+from gazegraph.graph.parameters import parameter
+from gazegraph.graph.stage import Stage
+from gazegraph.messages.base import SECOND, Status
+from gazegraph.messages.cornea import CorneaFaces, CorneaView
+from gazegraph.messages.face import EyeImage
+from gazegraph.messages.gaze import Gaze
+from gazegraph.messages.images import from_array
+from gazegraph.messages.study import Session
+from gazegraph.rig.face_detector import load_detector
+
+_JITTER = 0.9  # a frame that comes a little early still counts
+
+
+@dataclass(frozen=True)
+class Parameters(parameters.Parameters):
+    """The parameters of `CornealView`."""
+
+    projection: str = parameter(
+        "perspective",
+        "A perspective about the gaze, or a panorama of 180 by 90 degrees that holds still.",
+        choices=("perspective", "panorama"),
+    )
+    size: int = parameter(256, "The view's height in pixels.", minimum=32, maximum=2048)
+    field_of_view: float = parameter(
+        round(FIELD_OF_VIEW, 2), "The perspective's width.", minimum=0.2, maximum=2.6
+    )
+    camera_pitch_deg: float = parameter(
+        0.0, "The wide camera's upward tilt, to keep the view level.", minimum=-80, maximum=80
+    )
+    suppress_iris: bool = parameter(True, "Subtract the iris from the reflection.")
+    rate: float = parameter(10.0, "Views a second, at most.", minimum=0.1, maximum=240)
+    search_rate: float = parameter(
+        2.0, "Searches for faces a second, at most.", minimum=0.1, maximum=240
+    )
+    face_model: str = parameter("", "A YuNet file, or haar; empty for the best at hand.")
+
+
+class CornealView(Stage[Parameters]):
+    """Unwarps the corneal reflection into the person's own view, and finds the faces in it."""
+
+    parameters_type = Parameters
+
+    def __init__(self, parameters: Parameters) -> None:
+        super().__init__(parameters)
+        self._detector = load_detector(parameters.face_model)
+        self.health.values["detector"] = self._detector.name
+        pitch = radians(parameters.camera_pitch_deg)
+        self._down = 0.0, cos(pitch), -sin(pitch)
+        self._view = self.advertise(topics.CORNEA_VIEW)
+        self._faces = self.advertise(topics.CORNEA_FACES)
+        pairing = Pairing(self._on_frame)
+        self.subscribe(topics.EYE_IMAGE, pairing.first, required=True)
+        self.subscribe(topics.GAZE, pairing.second, required=True)
+        self.subscribe(topics.SESSION, self._on_session)
+        self._seen: list[SeenFace] = []
+        self._shown = self._searched = -inf
+
+    def _on_session(self, _: Session) -> None:
+        self._seen, self._searched = [], -inf
+
+    def _on_frame(self, image: EyeImage, gaze: Gaze) -> None:
+        given, stamp, watched = self.parameters, gaze.header.stamp, self._view.is_watched()
+        if not (watched or self._faces.is_watched()) or not _is_due(stamp, self._shown, given.rate):
+            return
+        self._shown = stamp
+        valid = (eye for eye in gaze.eyes if eye.status == gaze.status == Status.VALID)
+        pairs = [(c, eye) for eye in valid for c in image.crops if c.view.side == eye.side]
+        if not pairs:
+            self._faces.publish(CorneaFaces(gaze.header, gaze.status or Status.LOST))
+            return
+        view, search = self._layout(gaze), _is_due(stamp, self._searched, given.search_rate)
+        if watched or search:
+            # One eye's direction differs from the gaze's by a parallax of some degrees.
+            crop, eye = pairs[0][0], replace(pairs[0][1], direction=gaze.direction)
+            reflection = Reflection(crop, eye, given.suppress_iris)
+            if search:
+                self._seen = find_faces(reflection, gaze.direction, self._detector, self._down)
+                self._searched = stamp
+            if watched:
+                picture = reflection.unwarp(view)
+                mark_gaze(picture, view, gaze.direction)
+                self._view.publish(from_array(gaze.header, picture))
+        faces = [face.shown_in(view, gaze.direction) for face in self._seen]
+        self._faces.publish(CorneaFaces(gaze.header, Status.VALID, faces, view))
+
+    def _layout(self, gaze: Gaze) -> CorneaView:
+        given = self.parameters
+        if given.projection == "panorama":
+            return panorama(given.size, self._down)
+        return perspective(gaze.direction, given.size, given.field_of_view, self._down)
+
+
+def _is_due(stamp: int, last: float, rate: float) -> bool:
+    return not -SECOND / 1000 <= stamp - last < _JITTER * SECOND / rate
