@@ -1,0 +1,121 @@
+"""Taking a tracker through its own calibration, and keeping the result across reconnections."""
+
+import itertools
+import math
+import threading
+import time
+
+import numpy as np
+
+from gazegraph.arrays import angle_between
+from gazegraph.devices.tobii import CalibratingTracker, Spot
+from gazegraph.errors import DeviceError, InputError
+from gazegraph.messages.services import Solution
+
+REDO_SECONDS = 60.0
+"""How long points are kept after the last step, so that one can be redone."""
+
+
+class TrackerCalibration:
+    """The services' thread and the device's may both call it."""
+
+    def __init__(self) -> None:
+        self.model, self.data = "", b""
+        """The calibration made or loaded here."""
+        self.inherited = False
+        """Whether the tracker still holds a calibration that ought to be forgotten."""
+        self._tracker: CalibratingTracker | None = None
+        self._original: bytes | None = None
+        self._spots: dict[str, Spot] = {}
+        self._expiry = math.inf
+        self._lock = threading.RLock()
+
+    def attach(self, tracker: CalibratingTracker | None) -> None:
+        """Note a connection or its end. A tracker that lost power gets its calibration again."""
+        with self._lock:
+            self._tracker, self._spots, self._expiry = tracker, {}, math.inf
+            self.adopt(self.model, self.data)
+
+    def adopt(self, model: str, data: bytes) -> None:
+        """Apply a calibration; with none, put back the one that the tracker came with."""
+        with self._lock:
+            if tracker := self._tracker:
+                if data and model != tracker.model:
+                    raise InputError(f"that calibration is for a {model}, not a {tracker.model}")
+                self.finish()
+                if data:
+                    self._keep_original(tracker, data)
+                    tracker.apply_calibration(data)
+                    self.inherited = False
+                elif self._original is not None:
+                    if self._original:
+                        tracker.apply_calibration(self._original)
+                    self.inherited, self._original = not self._original, None
+            self.model, self.data = model, data
+
+    def add(self, name: str, spot: Spot) -> str:
+        with self._lock:
+            tracker = self._connected()
+            if not all(0 <= share <= 1 for share in spot) or not any(spot):
+                raise InputError("give the point as screen_x and screen_y, from 0 to 1")
+            numbers = map(str, itertools.count(1))
+            name = name or next(number for number in numbers if number not in self._spots)
+            self._keep_original(tracker, self.data)
+            tracker.set_calibrating(True)
+            self._expiry = math.inf
+            if name in self._spots:
+                tracker.discard(self._spots.pop(name))
+            if not tracker.collect(spot):
+                raise InputError("the tracker saw no eyes at that point; redo it")
+            self._spots[name] = spot
+            return f"point {name}: {len(self._spots)} in all"
+
+    def solve(self) -> Solution:
+        with self._lock:
+            tracker = self._connected()
+            if len(self._spots) < 2:
+                raise InputError("add at least two points first; five or nine are usual")
+            used = {spot: gaze for spot, gaze in tracker.compute().items() if len(gaze)}
+            if not used:
+                raise DeviceError("the tracker could not compute a calibration; redo the points")
+            self.model, self.data, self.inherited = (
+                tracker.model,
+                tracker.export_calibration(),
+                False,
+            )
+            self._expiry = time.monotonic() + REDO_SECONDS
+            errors = np.full(len(self._spots), np.nan)
+            for index, spot in enumerate(self._spots.values()):
+                # The tracker hands the spots back in single precision.
+                for gaze in (gaze for seen, gaze in used.items() if math.dist(seen, spot) < 1e-4):
+                    rays = tracker.screen.rays(np.array([spot, np.mean(gaze, axis=0)]))
+                    errors[index] = angle_between(*rays)
+            ids, kept = list(self._spots), np.isfinite(errors)
+        error = float(errors[kept].mean()) if kept.any() else math.nan
+        rejected = [name for name, use in zip(ids, kept, strict=True) if not use]
+        message = (
+            f"{kept.sum()} of {len(ids)} points kept, error {math.degrees(error):.2f} degrees at "
+            "those same points; validate on others"
+        )
+        return Solution(True, message, error, ids, errors, rejected)
+
+    def finish(self) -> None:
+        """Leave calibration mode, in which some trackers run slower, and drop the points."""
+        with self._lock:
+            self._spots, self._expiry = {}, math.inf
+            if self._tracker:
+                self._tracker.set_calibrating(False)
+
+    def finish_if_solved(self, *, at_once: bool) -> None:
+        if self._expiry < (math.inf if at_once else time.monotonic()):
+            self.finish()
+
+    def _connected(self) -> CalibratingTracker:
+        if self._tracker is None:
+            raise DeviceError("no tracker that can be calibrated is connected")
+        return self._tracker
+
+    def _keep_original(self, tracker: CalibratingTracker, ours: bytes) -> None:
+        if self._original is None:
+            held = tracker.export_calibration()
+            self._original = b"" if held == ours else held  # equal after this node's restart

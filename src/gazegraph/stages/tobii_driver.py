@@ -1,0 +1,210 @@
+"""The screen rig's source of gaze."""
+
+import base64
+import math
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from gazegraph.devices.tobii import CalibratingTracker, Sample, Tracker
+from gazegraph.devices.tobii_calibration import TrackerCalibration
+from gazegraph.devices.tobii_clock import ClockMap
+from gazegraph.devices.tobii_file import FileTracker
+from gazegraph.devices.tobii_gaze import Binocular
+from gazegraph.devices.tobii_packages import ATTRIBUTION, real_tracker
+from gazegraph.errors import DeviceError, InputError
+from gazegraph.graph import topics
+from gazegraph.graph.calibrated import CalibratedStage
+from gazegraph.graph.driver import Driver
+from gazegraph.graph.health import Level
+from gazegraph.graph.parameters import Parameters, parameter
+from gazegraph.graph.topics import Delivery, Topic
+from gazegraph.messages import services
+from gazegraph.messages.base import Header, Status
+from gazegraph.messages.gaze import Gaze
+from gazegraph.messages.recalibration import Anchor
+from gazegraph.messages.services import Empty, Outcome, PointRequest, Solution
+from gazegraph.messages.study import Calibration, Marker, MarkerKind, Terms
+from gazegraph.recordings.gaze_samples import EYES, GazeOptions
+from gazegraph.screen import read_screen
+from gazegraph.sim.tobii import SimulatedTracker
+from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Conditions, Viewer
+from gazegraph.storage import Document, check_format, refusing_damage, stamp_format
+
+FORMAT = "tracker-calibration", 1
+PATIENCE_SECONDS = 3.0
+"""Silence is reported sooner, but a tracker may take this long to wake."""
+
+
+@dataclass(frozen=True)
+class TobiiDriverParameters(Parameters):
+    source: str = parameter(
+        "",
+        "An address such as tet-tcp://172.28.195.1; a serial number, or auto for the only "
+        "tracker (both search USB and the network); a gaze file; or sim",
+    )
+    rate: float = parameter(
+        0.0,
+        "Samples a second. 0 keeps the tracker's; a file needs it only without timestamps",
+        minimum=0,
+        maximum=2400,
+    )
+    legacy: bool = parameter(False, "Use Tobii's SDK 1, which the TX300 and older models need")
+    screen_file: str = parameter(
+        "", "The screen of a file or the simulator; for a tracker, its resolution and distance"
+    )
+    eye: str = parameter("both", "Whose gaze to take", choices=EYES)
+    error95_deg: float = parameter(
+        2.0, "The error radius stated on each sample, since trackers state none", minimum=0
+    )
+    seed: int = parameter(0, "Simulator: picks the scanpath and the distortion", minimum=0)
+    distortion_deg: float = parameter(
+        Conditions.distortion_deg, "Simulator: mean error over the screen", minimum=0, maximum=10
+    )
+    head_move_seconds: float = parameter(
+        Conditions.head_move_seconds, "Simulator: time between moves of the head", minimum=1
+    )
+    anchor_share: float = parameter(
+        Conditions.anchor_share, "Simulator: fixations that give an anchor", minimum=0, maximum=1
+    )
+    fault_file: str = parameter(
+        "", "Simulator: write absent, unplugged, silent or babbling into this file"
+    )
+
+
+class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverParameters]):
+    """Publishes the gaze of a Tobii, a simulated tracker or a file, and calibrates the tracker."""
+
+    parameters_type = TobiiDriverParameters
+    kept = Topic("calibration/tracker", Calibration, Delivery.LATCHED)
+
+    def __init__(self, parameters: TobiiDriverParameters) -> None:
+        super().__init__(parameters)
+        self._gaze, self._screen = self.advertise(topics.GAZE_RAW), self.advertise(topics.SCREEN)
+        self._terms = self.advertise(topics.TERMS)
+        self._truth, self._anchors = self.advertise(topics.TRUTH), self.advertise(topics.ANCHORS)
+        self.subscribe(topics.MARKERS, self._on_marker)
+        self.serve("add_point", services.ADD_POINT, self._add_point)
+        self.serve("solve", services.SOLVE, self._solve)
+        self.tracker: Tracker | None = None
+        self._procedure = TrackerCalibration()
+        self._binocular: Binocular | None = None
+
+    @property
+    def device_name(self) -> str:
+        return f"tracker {self.parameters.source}".strip()
+
+    def connect(self) -> None:
+        self.tracker = tracker = self.tracker or self._new_tracker()
+        tracker.open()
+        self._clock = ClockMap(tracker.clock, self.now)
+        self.health.values["model"] = tracker.model
+        if isinstance(tracker, CalibratingTracker):
+            self._procedure.attach(tracker)
+
+    def poll(self) -> None:
+        assert self.tracker is not None
+        tracker, deadline = self.tracker, time.monotonic() + PATIENCE_SECONDS
+        while not (samples := tracker.read()):
+            if self.stopping.is_set() or isinstance(tracker, FileTracker):
+                break
+            if time.monotonic() > deadline:
+                raise DeviceError("it is silent; check its cable")
+        self._publish(tracker, samples)
+        self._procedure.finish_if_solved(at_once=False)
+        if tracker.overflows:
+            self.health.report("overflow", "the SDK dropped samples; lower the rate", Level.WARN)
+        if isinstance(tracker, FileTracker) and tracker.finished:
+            self.health.report("end", f"{self.parameters.source} has ended", Level.WARN)
+
+    def disconnect(self) -> None:
+        self._procedure.attach(None)
+        if self.tracker:
+            self.tracker.close()
+
+    def _new_tracker(self) -> Tracker:
+        given = self.parameters
+        source, path = given.source.strip(), Path(given.source).expanduser()
+        screen = read_screen(Path(given.screen_file).expanduser()) if given.screen_file else None
+        if not source:
+            raise InputError("set source to an address, a serial number, auto, a gaze file or sim")
+        if source == "sim":
+            conditions = Conditions(
+                distortion_deg=given.distortion_deg,
+                head_move_seconds=given.head_move_seconds,
+                anchor_share=given.anchor_share,
+            )
+            viewer = Viewer(screen or USUAL_SCREEN, conditions, given.seed)
+            return SimulatedTracker(viewer, given.rate, given.fault_file)
+        if "://" not in source and ("." in source or "/" in source or path.exists()):
+            return FileTracker(path, GazeOptions(screen=screen, rate_hz=given.rate or None))
+        tracker = real_tracker(source, given.rate, screen, given.legacy)
+        self._terms.publish(Terms(Header(self.now()), ATTRIBUTION, needs_consent=True))
+        return tracker
+
+    def _publish(self, tracker: Tracker, samples: list[Sample]) -> None:
+        binocular = self._binocular
+        if binocular is None or binocular.screen is not tracker.screen:
+            error95 = math.radians(self.parameters.error95_deg)
+            self._binocular = binocular = Binocular(tracker.screen, error95, self.parameters.eye)
+            self._screen.publish(tracker.screen.to_message(self.now()))
+        headers = []
+        for captured, left, right in samples:
+            gaze = binocular.gaze(self._clock.stamp(captured), left, right)
+            self._gaze.publish(gaze)
+            self.last_stamp = gaze.header.stamp
+            headers.append(gaze.header)
+        if isinstance(tracker, SimulatedTracker):
+            self._publish_simulation(tracker, headers)
+
+    def _publish_simulation(self, tracker: SimulatedTracker, headers: list[Header]) -> None:
+        for header in headers:
+            if eye := tracker.truths.popleft():
+                ray = tracker.screen.ray(eye.x, eye.y, eye.origin)
+                self._truth.publish(Gaze(header, Status.VALID, eye.origin, ray, 0.0, eye.x, eye.y))
+            else:
+                self._truth.publish(Gaze(header, Status.BLINK))
+        offset = self._clock.offset
+        while tracker.anchors and tracker.anchors[0][1] + offset <= self.last_stamp:
+            start, end, x, y = tracker.anchors.popleft()
+            self._anchors.publish(Anchor(Header(self.now()), start + offset, end + offset, x, y))
+
+    def _on_marker(self, marker: Marker) -> None:
+        if marker.kind == MarkerKind.TRIAL_START:
+            self._procedure.finish_if_solved(at_once=True)
+        if isinstance(self.tracker, SimulatedTracker):
+            spot = marker.screen_x, marker.screen_y
+            if marker.kind == MarkerKind.STIMULUS_OFF:
+                self.tracker.show(None)
+            elif marker.kind == MarkerKind.STIMULUS_ON and 0 < math.hypot(*spot) < 2:
+                self.tracker.show(spot)
+
+    def _add_point(self, request: PointRequest) -> Outcome:
+        """Have the tracker record a look at screen_x and screen_y, which must be on show now."""
+        spot = request.screen_x, request.screen_y
+        return Outcome(message=self._procedure.add(request.id, spot))
+
+    def _solve(self, _: Empty) -> Solution:
+        """Have the tracker calibrate itself from the points added, and report its residuals."""
+        solution = self._procedure.solve()
+        self.health.clear("inherited")
+        self.announce("solve")
+        return solution
+
+    def calibration(self) -> Document | None:
+        model, data = self._procedure.model, base64.b64encode(self._procedure.data).decode()
+        return stamp_format(*FORMAT, {"model": model, "data": data}) if data else None
+
+    def adopt(self, document: Document | None, source: object) -> None:
+        model, data = "", b""
+        if document is not None:
+            check_format(document, *FORMAT, source)
+            with refusing_damage(source):
+                model, data = document["model"], base64.b64decode(document["data"], validate=True)
+        self._procedure.adopt(model, data)
+        self._binocular = None
+        if self._procedure.inherited:
+            warning = "the tracker still holds the last person's calibration; calibrate"
+            self.health.report("inherited", warning, Level.WARN)
+        else:
+            self.health.clear("inherited")
