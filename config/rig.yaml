@@ -31,6 +31,7 @@ narrow:                        # one entry for each camera; the name is its topi
         speed: 10000           # per second
         at_infinity: 21000
         per_mm: 4000
+        setup: [M240 B600]     # the lens's own currents, thresholds and speed, sent before homing
         simulated: true        # refuses real ports, where this travel could ram an end stop
       grbl:                    # mm of machine position, which is negative after homing
         axis: X

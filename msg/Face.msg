@@ -5,5 +5,4 @@ uint8 status                           # as in Gaze
 sensor_msgs/RegionOfInterest box       # px of the wide image
 geometry_msgs/Point left_eye           # m; the person's own left
 geometry_msgs/Point right_eye          # m
-float64 focus_depth                    # m along the narrow camera's z to the eye to keep sharp
 sensor_msgs/RegionOfInterest[] others  # px; faces that are not the subject

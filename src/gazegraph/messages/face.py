@@ -16,7 +16,6 @@ class Face(Message):
     box: RegionOfInterest = field(default_factory=RegionOfInterest)
     left_eye: Point = UNKNOWN
     right_eye: Point = UNKNOWN
-    focus_depth: float = nan
     others: list[RegionOfInterest] = field(default_factory=list)
 
 

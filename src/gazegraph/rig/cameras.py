@@ -27,6 +27,7 @@ class Motor:
     at_infinity: float = nan
     per_mm: float = nan
     simulated: bool = False
+    setup: tuple[str, ...] = ()
 
     def position(self, extension: float) -> float:
         """Return the position for an extension of the lens, which may lie beyond the travel."""

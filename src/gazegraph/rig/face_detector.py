@@ -124,7 +124,7 @@ class Haar(FaceDetector):
 
     name = "Haar cascade"
     least_spacing = 8.0
-    _EYES = np.array([[0.695, 0.385], [0.305, 0.385]])
+    _EYES = np.array([[0.68, 0.4], [0.32, 0.4]])
 
     def __init__(self) -> None:
         # Debian's and Ubuntu's OpenCV lack cv2.data, or point it at an empty folder.

@@ -18,7 +18,7 @@ class ThinLens:
     pixel_size: float
 
     def extension(self, distance: float) -> float:
-        """Return how far the lens stands out from its focus at infinity when `distance` is sharp."""
+        """Return how far the lens stands out from its infinity focus when `distance` is sharp."""
         if distance <= self.focal_length:
             return inf
         return self.focal_length**2 / (distance - self.focal_length)

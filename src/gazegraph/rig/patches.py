@@ -10,6 +10,17 @@ def grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
 
 
+def edge_directions(pixels: Pixels, faint: float) -> tuple[Floats, Floats]:
+    """Return the x and y of gradients that reach length one at edges well above `faint`.
+
+    They come from ratios of brightness, so dark skin and dim rooms give what bright ones do.
+    """
+    level = np.log(pixels + np.float32(16))
+    across, down = (cv2.Sobel(level, -1, dx, 1 - dx, scale=1 / 8) for dx in (1, 0))
+    strength = np.sqrt(across * across + down * down + faint**2)
+    return across / strength, down / strength
+
+
 def transformed(matrix: Floats, points: Floats) -> Floats:
     """Apply a 2x3 matrix to (..., 2) points."""
     return np.asarray(points @ matrix[:, :2].T + matrix[:, 2])

@@ -17,6 +17,7 @@ CONTROLLERS = {"scf4": ("ABC", 1, 65535), "grbl": ("XYZA", -1e4, 1e4)}
 """Axes and the range of positions. An SCF4 that reads 0 has rebooted, so 0 is no position."""
 
 _SENSOR = "frame_id width_px height_px focal_length_px"
+_SETUP = re.compile(r"M2(32|34|35|40|43)( [A-Z]\d+)+")
 
 
 class _Section:
@@ -109,7 +110,7 @@ def _narrow(content: Any, where: str) -> NarrowCamera:
 
 
 def _motor(content: Any, controller: str, where: str) -> Motor:
-    section = _Section(content, where, "axis travel speed at_infinity per_mm simulated")
+    section = _Section(content, where, "axis travel speed at_infinity per_mm simulated setup")
     axes, lowest, highest = CONTROLLERS[controller]
     if (axis := str(section["axis"]).strip().upper()) not in set(axes):
         raise section.refuse("axis", f"one of {', '.join(axes)}")
@@ -123,8 +124,11 @@ def _motor(content: Any, controller: str, where: str) -> Motor:
             raise section.refuse("per_mm", "other than zero")
     if not isinstance(simulated := section.entries.get("simulated", False), bool):
         raise section.refuse("simulated", "true or false")
+    setup = section.entries.get("setup") or []
+    if not isinstance(setup, list) or not all(_SETUP.fullmatch(str(line)) for line in setup):
+        raise section.refuse("setup", "a list of SCF4 settings: M232, M234, M235, M240 or M243")
     speed = section.number("speed", 0.01, 1e6)
-    return Motor(axis, (low, high), speed, at_infinity, per_mm, simulated)
+    return Motor(axis, (low, high), speed, at_infinity, per_mm, simulated, tuple(setup))
 
 
 def save_rig(path: Path, rig: Rig) -> None:
@@ -158,4 +162,5 @@ def _motor_entries(motor: Motor) -> Document:
     entries: Document = {"axis": motor.axis, "travel": list(motor.travel), "speed": motor.speed}
     if not math.isnan(motor.per_mm):
         entries |= {"at_infinity": round(motor.at_infinity, 4), "per_mm": round(motor.per_mm, 5)}
-    return entries | ({"simulated": True} if motor.simulated else {})
+    optional = {"setup": list(motor.setup), "simulated": motor.simulated}
+    return entries | {key: value for key, value in optional.items() if value}

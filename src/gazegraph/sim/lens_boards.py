@@ -87,7 +87,7 @@ class Scf4Board:
             self._lit = line == "M238"
         elif line in ("$B2", f"M0 {self._axis}"):
             self._motor.follow()
-        elif not re.match(r"M2(3[245]|40)\b", line):
+        elif not re.match(r"M2(3[245]|4[03])\b", line):
             return b"ERR"
         return b"OK"
 
@@ -106,6 +106,9 @@ class GrblBoard:
     """Grbl 1.1 with homing and soft limits, just powered: locked until it is homed."""
 
     PLANNER_BLOCKS = 15
+    _homing: bool
+    _input: str
+    _output: list[str]
 
     def __init__(self, motor: SimulatedMotor) -> None:
         self._motor = motor

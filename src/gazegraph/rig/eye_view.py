@@ -1,0 +1,151 @@
+"""The eyes as one narrow camera sees them: projected, refined and cut out."""
+
+from dataclasses import dataclass, replace
+from math import atan2, ceil, inf
+
+import cv2
+import numpy as np
+
+from gazegraph.arrays import Floats, Mask, Pixels
+from gazegraph.messages.base import SECOND, Side, Status
+from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest
+from gazegraph.messages.face import EyeCamera
+from gazegraph.messages.images import to_pixels
+from gazegraph.rig.cameras import Camera
+from gazegraph.rig.iris_template import find_iris
+from gazegraph.rig.projection import clipped, project
+
+MIN_RADIUS_PX = 10
+_MAX_RADIUS_PX = 170
+"""A larger limbus is binned: more pixels would only cost JPEG quality."""
+
+# Half widths and heights, in limbus radii.
+_CROP = np.array([1.9, 1.45])
+_SURROUND_LOCKED, _SURROUND_SEARCHING = np.array([2.7, 2.1]), np.array([4.2, 4.2])
+_REACH = 3
+_MAX_CORRECTION = 4
+_LOCK_SECONDS = 0.5
+_BLOCK = 8
+_NEAREST = 0.02
+_IDLE_WINDOW = 0.375, 0.625
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """Where the left and right eye should show, in pixels of the full image."""
+
+    centres: Floats
+    radii: Floats
+    depths: Floats
+    roll: float
+    margins: Floats
+    """From each limbus to the sensor's nearest edge, in radii; negative outside."""
+
+    @property
+    def in_view(self) -> Mask:
+        return self.margins >= 0
+
+    @property
+    def merit(self) -> float:
+        """Higher for more eyes in view, then for more room round them."""
+        room = np.clip(self.margins, -1, _MAX_CORRECTION)
+        return float(np.sum(np.where(self.in_view, 2 * _MAX_CORRECTION + room, 0)))
+
+
+class EyeView:
+    """Learns by how much each eye misses its projection, and crops where it really is."""
+
+    def __init__(self, camera: Camera, limbus_radius: float) -> None:
+        self.camera, self._limbus_radius = camera, limbus_radius
+        self.forget()
+
+    def forget(self) -> None:
+        self._corrections = np.zeros((2, 2))
+        self._locked_at = np.full(2, -inf)
+
+    def sight(self, eyes: Floats, info: CameraInfo) -> Sighting:
+        """Project the (2, 3) eyes from the wide camera's frame."""
+        points = self.camera.from_wide(eyes)
+        points[:, 2] = np.maximum(points[:, 2], _NEAREST)
+        projected = info.to_full_image(project(info, points))
+        radii = info.k[0] * self._limbus_radius / points[:, 2]
+        centres = projected + self._corrections * radii[:, None]
+        to_edge = np.minimum(centres, (info.width, info.height) - centres).min(axis=1)
+        across, down = projected[0] - projected[1]
+        return Sighting(centres, radii, points[:, 2], atan2(down, across), to_edge / radii - 1)
+
+    def window(self, sighting: Sighting | None, info: CameraInfo) -> RegionOfInterest:
+        """Return the part of the sensor that the next frames need."""
+        surrounds = self._surrounds(info.header.stamp)
+        low, high = np.outer(_IDLE_WINDOW, (info.width, info.height))
+        if sighting and (near := sighting.margins > -surrounds[:, 0]).any():
+            centres, half = sighting.centres[near], (surrounds * sighting.radii[:, None])[near]
+            low, high = (centres - half).min(axis=0), (centres + half).max(axis=0)
+        return clipped(
+            low // _BLOCK * _BLOCK, -(-high // _BLOCK) * _BLOCK, (info.width, info.height)
+        )
+
+    def crop(
+        self, image: Image, info: CameraInfo, sighting: Sighting, relative_sigma: float
+    ) -> tuple[Status, list[tuple[EyeCamera, Pixels]]]:
+        """Return the eyes whose limbus is whole in `image`, or why there are none."""
+        if sighting.radii.max() < MIN_RADIUS_PX * max(info.binning_x, info.binning_y, 1):
+            return Status.TOO_FAR, []
+        crops = []
+        for side in Side:
+            if cut := self._cut(image, info, sighting, side):
+                depth = float(sighting.depths[side])
+                sizes = depth, relative_sigma * depth, self._limbus_radius, sighting.roll
+                crops.append((EyeCamera(side, cut[0], self.camera.pose, *sizes), cut[1]))
+        return Status.VALID if crops else Status.OUT_OF_VIEW, crops
+
+    def _surrounds(self, stamp: int) -> Floats:
+        locked = np.abs(stamp / SECOND - self._locked_at) < _LOCK_SECONDS
+        return np.where(locked[:, None], _SURROUND_LOCKED, _SURROUND_SEARCHING)
+
+    def _cut(
+        self, image: Image, info: CameraInfo, sighting: Sighting, side: Side
+    ) -> tuple[CameraInfo, Pixels] | None:
+        binning = np.maximum([info.binning_x, info.binning_y], 1)
+        radius = sighting.radii[side] / binning[0]
+        centre = (sighting.centres[side] - info.to_full_image(np.zeros(2))) / binning
+        half = self._surrounds(image.header.stamp)[side] * radius
+        roi = clipped(centre - half, centre + half, (image.width, image.height))
+        if min(roi.width, roi.height) < 2 * radius:
+            return None
+        pixels, corner = to_pixels(image, roi), np.array([roi.x_offset, roi.y_offset])
+        centre = self._refine(
+            pixels, centre - corner, radius, sighting.roll, side, image.header.stamp
+        )
+        available = np.array([roi.width, roi.height])
+        if np.minimum(centre, available - centre).min() < radius:
+            return None
+        shrink = ceil(radius / _MAX_RADIUS_PX)
+        # Whole JPEG blocks waste no bytes, and keep the size steady.
+        size = (
+            np.minimum(np.ceil(2 * _CROP * radius / _BLOCK) * _BLOCK, available) // shrink * shrink
+        )
+        start = np.clip(np.round(centre - size / 2), 0, available - size)
+        (x, y), (width, height) = start.astype(int), size.astype(int)
+        pixels = pixels[y : y + height, x : x + width]
+        if shrink > 1:
+            small = width // shrink, height // shrink
+            pixels = np.asarray(cv2.resize(pixels, small, interpolation=cv2.INTER_AREA))
+        low = (corner + start) * binning + (info.roi.x_offset, info.roi.y_offset)
+        roi = clipped(low, low + size * binning, (info.width, info.height))
+        across, down = (binning * shrink).tolist()
+        return replace(info, roi=roi, binning_x=across, binning_y=down), pixels
+
+    def _refine(
+        self, pixels: Pixels, guess: Floats, radius: float, roll: float, side: Side, stamp: int
+    ) -> Floats:
+        iris = find_iris(pixels, guess, radius, _REACH, roll)
+        locked = abs(stamp / SECOND - self._locked_at[side]) < _LOCK_SECONDS
+        if iris is None or (locked and not iris.sure):  # a blink, through which the crop stays put
+            self._corrections[side] *= 1 if locked else 0.8
+            return guess
+        correction = self._corrections[side] + (iris.centre - guess) / radius
+        self._corrections[side] = correction if np.hypot(*correction) < _MAX_CORRECTION else 0
+        if iris.sure:
+            self._locked_at[side] = stamp / SECOND
+        return iris.centre

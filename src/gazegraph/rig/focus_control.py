@@ -1,0 +1,53 @@
+"""Where to send the focus motor, given the eyes' depth over time."""
+
+from math import nan
+
+import numpy as np
+
+from gazegraph.arrays import Floats
+from gazegraph.rig.cameras import Motor, NarrowCamera
+from gazegraph.rig.motion import Motion
+
+METHODS = "predictive", "paper"
+COMMAND_SECONDS = 1 / 30
+_LEAD_SECONDS = 0.8 * COMMAND_SECONDS
+"""A command holds for one period, and the motor needs part of that to get there."""
+_STALE_SECONDS = 0.25
+_STILL_SPEED, _STILL_DEAD_BANDS, _STILL_SMOOTHING = 0.04, 2, 0.15
+
+
+def eye_depth(camera: NarrowCamera, eyes: Floats) -> float:
+    """Return the mean depth of those of the eyes, in the camera's frame, that it sees, or both."""
+    half_view = eyes[:, 2:] * (camera.width, camera.height) / camera.focal_length_px / 2
+    seen = np.all(np.abs(eyes[:, :2]) < half_view, axis=1)
+    return float(eyes[seen if seen.any() else slice(None), 2].mean())
+
+
+class FocusControl:
+    """The paper focuses on the last depth measured; the default, on the depth soon to come."""
+
+    def __init__(
+        self, camera: NarrowCamera, motor: Motor, method: str, dead_band_px: float, rest: float
+    ) -> None:
+        self._lens, self._motor = camera.lens, motor
+        self._predictive, self._dead_band_px = method == "predictive", dead_band_px
+        self._motion = Motion()
+        self._measured = rest
+        self.distance = nan
+        """What the last `command` aimed at, or NaN while no face is seen."""
+
+    def observe(self, seconds: float, depth: float) -> None:
+        if 2 * self._lens.focal_length < depth < np.inf:
+            self._measured = depth
+            self._motion.update(seconds, np.array([depth]))
+
+    def command(self, now: float, target: float) -> float | None:
+        """Return the motor's next position, or None to leave it on its way to `target`."""
+        distance, seen = self._measured, abs(now - self._motion.seconds) < _STALE_SECONDS
+        if seen and self._predictive:
+            distance = float(self._motion.at(now + _LEAD_SECONDS)[0])
+        self.distance = distance if seen else nan
+        position = self._motor.within_travel(self._motor.position(self._lens.extension(distance)))
+        error = self._motor.extension(position) - self._motor.extension(target)
+        tolerance = self._lens.extension_tolerance(distance, self._dead_band_px)
+        return position if abs(error) > tolerance else None

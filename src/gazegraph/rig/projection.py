@@ -1,0 +1,60 @@
+"""Between a calibrated camera's pixels, as it sends them, and points in its frame."""
+
+import cv2
+import numpy as np
+
+from gazegraph.arrays import Floats
+from gazegraph.errors import InputError
+from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest
+
+_MODELS = "plumb_bob", "rational_polynomial"
+_NO_MOTION = np.zeros(3)
+
+
+def sent_size(info: CameraInfo) -> tuple[int, int]:
+    """Return the width and height of the image that goes with `info`."""
+    width, height = info.roi.width or info.width, info.roi.height or info.height
+    return width // max(info.binning_x, 1), height // max(info.binning_y, 1)
+
+
+def check_calibration(image: Image, info: CameraInfo) -> None:
+    """Refuse camera info that would place the image's pixels wrongly."""
+    if not (np.isfinite([*info.k, *info.d]).all() and info.k[0] > 0 and info.k[4] > 0):
+        raise InputError("the camera is uncalibrated; give its driver a calibration file")
+    if info.d.any() and (info.distortion_model not in _MODELS or len(info.d) not in (4, 5, 8)):
+        raise InputError(
+            f"distortion model {info.distortion_model!r} with {len(info.d)} values is not "
+            f"supported; calibrate the camera as {' or '.join(_MODELS)}"
+        )
+    if sent_size(info) != (image.width, image.height):
+        raise InputError(
+            "the image's size differs from its camera info's; calibrate the camera at the "
+            "resolution that it runs at"
+        )
+
+
+def rays(info: CameraInfo, pixels: Floats) -> Floats:
+    """Return the (n, 3) points at depth one that show at (n, 2) pixels."""
+    distortion = info.d if info.d.any() else np.zeros(4)
+    flat = cv2.undistortPoints(pixels.reshape(-1, 1, 2), info.image_matrix(), distortion)
+    return np.column_stack([flat.reshape(-1, 2), np.ones(len(pixels))])
+
+
+def project(info: CameraInfo, points: Floats) -> Floats:
+    """Return the (n, 2) pixels of (n, 3) points in front of the camera."""
+    matrix = info.image_matrix()
+    ideal = points[:, :2] / points[:, 2:] * matrix.diagonal()[:2] + matrix[:2, 2]
+    if not info.d.any():
+        return np.asarray(ideal)
+    bent = cv2.projectPoints(points, _NO_MOTION, _NO_MOTION, matrix, info.d)[0].reshape(-1, 2)
+    # Far outside the image a distortion polynomial may fold back into it.
+    near = (
+        np.abs(points[:, :2] / points[:, 2:]).max(axis=1) < max(info.width, info.height) / info.k[0]
+    )
+    return np.where(near[:, None], bent, ideal)
+
+
+def clipped(low: Floats, high: Floats, size: tuple[int, int]) -> RegionOfInterest:
+    """Return the part of the rectangle between two corners that lies in an image of `size`."""
+    (left, top), (right, bottom) = np.clip([low, high], 0, size).astype(int).tolist()
+    return RegionOfInterest(left, top, bottom - top, right - left)
