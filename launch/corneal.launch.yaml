@@ -4,10 +4,6 @@ launch:
       - include:
           file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
           arg: [{name: rig_kind, value: corneal}]
-      - arg:
-          name: rig_file
-          default: $(find-pkg-share gazegraph_ros)/config/rig.yaml
-          description: "The cameras' poses and the lens"
       - arg: {name: wide_source, default: "0", description: "Device, video, folder of images or sim"}
       - arg: {name: depth_source, default: "", description: "The same, for depth; empty if none"}
       - arg: {name: narrow_source, default: "2", description: "Device, video, folder of images or sim"}

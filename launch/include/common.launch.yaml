@@ -5,7 +5,7 @@ launch:
   - arg:
       name: network
       default: local
-      description: "What other computers can reach: nothing, results without images, or all"
+      description: "What other computers can reach: nothing (local), results (gaze) or all"
       choice: [{value: local}, {value: gaze}, {value: all}]
   - arg:
       name: params_file
@@ -15,9 +15,14 @@ launch:
   - arg: {name: record, default: "", description: "Folder to record into; empty records nothing"}
   - arg: {name: consent, default: "false", description: "The participant agreed to be recorded"}
   - arg: {name: room_video, default: "false", description: "Also record the wide camera"}
+  - arg: {name: attention, default: "true", description: "Work out what is being looked at"}
   - arg: {name: targets, default: "", description: "YAML file of things that may be looked at"}
   - arg: {name: monitor_port, default: "8765", description: "Port of the monitor; 0 turns it off"}
-  - arg: {name: consumers, default: "true", description: "Run attention, monitor and recorder here"}
+  - arg:
+      name: consumers
+      default: "true"
+      description: "Run attention, robot_bridge, monitor and recorder on this computer"
+  - arg: {name: rig_file, default: "", description: "Cameras and lens; empty is config/rig.yaml"}
   - arg:
       name: wide_topics
       default: wide/color
@@ -26,39 +31,45 @@ launch:
   - set_env: {name: GAZEGRAPH_NETWORK, value: $(var network)}
   - set_env: {name: GAZEGRAPH_LAUNCHED, value: "1"}
 
-  - node: &node
-      exec: attention
+  - group:
       if: $(var consumers)
-      pkg: gazegraph_ros
-      namespace: $(var namespace)
-      output: screen
-      respawn: "true"
-      respawn_delay: 0.2
-      remap:
-        - {from: wide/color/image_raw, to: $(var wide_topics)/image_raw}
-        - {from: wide/color/camera_info, to: $(var wide_topics)/camera_info}
-      param:
-        - {name: targets_file, value: $(var targets), type: str}
-        - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
-        - &file {from: $(var params_file)}
-  - node:
-      <<: *node
-      exec: robot_bridge
-      param: [*clock, *file]
-  - node:
-      <<: *node
-      exec: monitor
-      param:
-        - {name: port, value: $(var monitor_port), type: int}
-        - {name: rig, value: $(var rig_kind), type: str}
-        - *clock
-        - *file
-  - node:
-      <<: *node
-      exec: recorder
-      param:
-        - {name: directory, value: $(var record), type: str}
-        - {name: consent, value: $(var consent), type: bool}
-        - {name: room_video, value: $(var room_video), type: bool}
-        - *clock
-        - *file
+      children:
+        - node: &node
+            exec: recorder
+            pkg: gazegraph_ros
+            namespace: $(var namespace)
+            output: screen
+            respawn: "true"
+            respawn_delay: 0.2
+            remap:
+              - {from: wide/color/image_raw, to: $(var wide_topics)/image_raw}
+              - {from: wide/color/camera_info, to: $(var wide_topics)/camera_info}
+            param:
+              - {name: directory, value: $(var record), type: str}
+              - {name: consent, value: $(var consent), type: bool}
+              - {name: room_video, value: $(var room_video), type: bool}
+              - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
+              - &file {from: $(var params_file)}
+        - node:
+            <<: *node
+            exec: attention
+            if: $(var attention)
+            param:
+              - {name: targets_file, value: $(var targets), type: str}
+              - *clock
+              - *file
+        - node:
+            <<: *node
+            exec: robot_bridge
+            param:
+              - {name: rig_file, value: $(var rig_file), type: str}
+              - *clock
+              - *file
+        - node:
+            <<: *node
+            exec: monitor
+            param:
+              - {name: port, value: $(var monitor_port), type: int}
+              - {name: rig, value: $(var rig_kind), type: str}
+              - *clock
+              - *file

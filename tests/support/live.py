@@ -56,8 +56,11 @@ class LiveGraph:
 
 
 @contextmanager
-def live_graph(launch_file, only=None, domain=None, **arguments):
-    """Run a launch file, or `only` some of its nodes. A traceback in any node fails the test."""
+def live_graph(launch_file, only=None, domain=None, parameters=None, **arguments):
+    """Run a launch file, or `only` some of its nodes, with further `parameters` by node name.
+
+    A traceback in any node fails the test.
+    """
     need_ros()
     from gazegraph.nodes.client import graph_client
 
@@ -68,6 +71,8 @@ def live_graph(launch_file, only=None, domain=None, **arguments):
         for node in description.nodes:
             peers = set(node.parameters().get("wait_for", "").split()) & set(only)
             node.parameter_sources.append({"wait_for": " ".join(peers)})
+    for node in description.nodes:
+        node.parameter_sources.append((parameters or {}).get(node.name, {}))
     domain = domain or unused_domain()
     with ExitStack() as stack:
         log = stack.enter_context(tempfile.NamedTemporaryFile(suffix=".log"))

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable
 
 from gazegraph.errors import InputError
-from gazegraph.graph.launch_file import find_launch_file, read_launch_file
+from gazegraph.graph.launch_file import find_launch_file, launch_arguments, read_launch_file
 from gazegraph.graph.supervisor import Supervisor
 from gazegraph.nodes.context import require_ros
 
@@ -19,11 +19,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    description = read_launch_file(find_launch_file(options.file), parse(options.arguments))
+    path = find_launch_file(options.file)
     if options.show_args:
-        for name, argument in description.arguments.items():
-            print(f"{name}:={argument.default}\n    {argument.description}")
+        for name, argument in launch_arguments(path).items():
+            default = "..." if argument.default is None else argument.default
+            print(f"{name}:={default}\n    {argument.description}")
         return
+    description = read_launch_file(path, parse(options.arguments))
     require_ros()
     interrupted = interruption()
     with Supervisor(description) as graph:

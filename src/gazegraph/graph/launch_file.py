@@ -111,6 +111,13 @@ def read_launch_file(path: Path, arguments: Mapping[str, str]) -> LaunchDescript
     return reader.description
 
 
+def launch_arguments(path: Path) -> dict[str, Argument]:
+    """Return the arguments that a launch file declares."""
+    reader = _Reader({}, missing="")
+    reader.read(path)
+    return reader.description.arguments
+
+
 def package_prefix(package: str) -> Path:
     """Return the prefix under which a ROS package is installed."""
     for prefix in (*os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep), sys.prefix):
@@ -120,7 +127,9 @@ def package_prefix(package: str) -> Path:
 
 
 class _Reader:
-    def __init__(self, arguments: Mapping[str, str]) -> None:
+    def __init__(self, arguments: Mapping[str, str], missing: str | None = None) -> None:
+        """`missing` stands in for a required argument that was not given."""
+        self._missing = missing
         self.description = LaunchDescription()
         self._variables = dict(arguments)
         self._environment: dict[str, str] = {}
@@ -146,12 +155,14 @@ class _Reader:
                 getattr(self, f"_{kind}")(body)
 
     def _arg(self, body: Document) -> None:
-        name, default = body["name"], body.get("default")
-        self.description.arguments[name] = Argument(default, body.get("description", ""))
+        name = body["name"]
+        argument = Argument(body.get("default"), body.get("description", ""))
+        self.description.arguments.setdefault(name, argument)
         if name not in self._variables:
-            if default is None:
-                raise InputError(f"give {name}:=... ({body.get('description', 'no default')})")
-            self._variables[name] = self._text(body["default"])
+            value = self._missing if argument.default is None else self._text(argument.default)
+            if value is None:
+                raise InputError(f"give {name}:=... ({argument.description})")
+            self._variables[name] = value
         choices = [choice["value"] for choice in body.get("choice", [])]
         if choices and self._variables[name] not in choices:
             raise InputError(

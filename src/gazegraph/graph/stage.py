@@ -29,11 +29,16 @@ class Outlet(Generic[M]):
 
 @dataclass(frozen=True)
 class Inlet(Generic[M]):
-    """A topic that a stage reads. Silence on a `required` one is reported as a fault."""
+    """A topic that a stage reads. `when` and `wants` only save work: a runner may ignore them."""
 
     topic: Topic[M]
     handle: Callable[[M], None]
     required: bool
+    """Silence is reported as a fault."""
+    when: Callable[[], bool]
+    """The node is subscribed only while this holds."""
+    wants: Callable[[int], bool] | None
+    """Given the header's stamp; a message that is not wanted is not decoded."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +75,15 @@ class Stage(Generic[P]):
         self.endpoints: dict[str, Endpoint[Any, Any]] = {}
 
     def subscribe(
-        self, topic: Topic[M], handle: Callable[[M], None], *, required: bool = False
+        self,
+        topic: Topic[M],
+        handle: Callable[[M], None],
+        *,
+        required: bool = False,
+        when: Callable[[], bool] = lambda: True,
+        wants: Callable[[int], bool] | None = None,
     ) -> None:
-        self.inlets.append(Inlet(topic, handle, required))
+        self.inlets.append(Inlet(topic, handle, required, when, wants))
 
     def advertise(self, topic: Topic[M]) -> Outlet[M]:
         outlet = Outlet(topic)

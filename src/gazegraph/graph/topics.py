@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Generic, TypeVar
 
-from gazegraph.messages.attention import Attention, Look, Targets
+from gazegraph.messages.attention import Attention, Look, Targets, TransformStamped
 from gazegraph.messages.base import Message
 from gazegraph.messages.camera import CameraInfo, Image, Window
 from gazegraph.messages.cornea import CorneaFaces
@@ -62,8 +62,11 @@ RECALIBRATION = Topic("recalibration", Recalibration, Delivery.LATCHED)
 PROFILE = Topic("calibration/profile", Calibration, Delivery.LATCHED)
 MAPPING = Topic("calibration/mapping", Calibration, Delivery.LATCHED)
 WARP = Topic("calibration/warp", Calibration, Delivery.LATCHED)
+TRACKER = Topic("calibration/tracker", Calibration, Delivery.LATCHED)
 SUBJECT = Topic("calibration/subject", Calibration, Delivery.LATCHED)
 TARGETS = Topic("targets", Targets)
+ALL_TARGETS = Topic("targets/all", Targets, Delivery.LATCHED)
+TARGET_FRAMES = Topic("targets/frames", TransformStamped)
 ATTENTION = Topic("attention", Attention)
 LOOKS = Topic("looks", Look)
 CORNEA_VIEW = Topic("cornea/view", Image, Delivery.IMAGES)

@@ -1,6 +1,7 @@
 """Dataclasses to and from CDR, the bytes that both DDS and bags carry."""
 
 import dataclasses
+import struct
 from collections.abc import Callable
 from enum import Enum
 from functools import cache
@@ -15,6 +16,7 @@ from gazegraph.paths import ROS_PACKAGE, share_directory
 M = TypeVar("M", bound=Message)
 Converter = Callable[[Any], Any]
 
+_ENCAPSULATION_BYTES = 4
 _TIME = "builtin_interfaces/msg/Time"
 _STANDARD_SERVICES = {
     "std_srvs/srv/Trigger": "---\nbool success\nstring message",
@@ -64,6 +66,13 @@ def serialize(message: Message, ros_type: str = "") -> bytes:
 def deserialize(data: bytes, kind: type[M], ros_type: str = "") -> M:
     """Read CDR bytes. Arrays in the result are read-only views of `data`."""
     return from_ros(typestore().deserialize_cdr(data, ros_type or kind.ROS_TYPE), kind)
+
+
+def header_stamp(data: bytes) -> int:
+    """Return the stamp of a message that starts with a header, without decoding the rest."""
+    order = "<" if data[1] & 1 else ">"
+    seconds, nanoseconds = struct.unpack_from(f"{order}iI", data, _ENCAPSULATION_BYTES)
+    return int(seconds * SECOND + nanoseconds)
 
 
 def from_ros(message: object, kind: type[M]) -> M:

@@ -8,7 +8,7 @@ from gazegraph.graph.pipeline import deliver
 from gazegraph.graph.stage import Inlet, Stage
 from gazegraph.graph.topics import Delivery
 from gazegraph.messages.camera import CameraInfo
-from gazegraph.messages.codec import deserialize
+from gazegraph.messages.codec import deserialize, header_stamp
 from gazegraph.nodes.wire import create_subscription
 
 FIRST_MESSAGE_SECONDS = 10.0
@@ -25,19 +25,32 @@ class Input:
         self._heard = False
         self._waiting: deque[bytes] = deque(maxlen=_WAITING_IMAGES)
         self._dropped = 0
-        droppable = inlet.topic.delivery is Delivery.IMAGES and inlet.topic.kind is not CameraInfo
-        take = self._queue if droppable else self._deliver
-        self._subscription = create_subscription(node, inlet.topic, take)
+        self._subscription: Any = None
+        self._follow_demand()
 
-    def check_silence(self) -> None:
-        if not self._inlet.required:
-            return
+    def check(self) -> None:
+        """Call this several times a second."""
+        self._follow_demand()
+        if self._inlet.required:
+            self._check_silence()
+
+    def _follow_demand(self) -> None:
+        topic, wanted = self._inlet.topic, self._inlet.when()
+        if wanted and self._subscription is None:
+            droppable = topic.delivery is Delivery.IMAGES and topic.kind is not CameraInfo
+            take = self._queue if droppable else self._deliver
+            self._subscription = create_subscription(self._node, topic, take)
+        elif not wanted and self._subscription is not None:
+            self._node.destroy_subscription(self._subscription)
+            self._subscription = None
+
+    def _check_silence(self) -> None:
         key = f"{self._inlet.topic.name} silent"
         settled = self._heard and self._inlet.topic.delivery is Delivery.LATCHED
         if settled or time.monotonic() < self._deadline:
             self._stage.health.clear(key)
             return
-        name = self._subscription.topic_name
+        name = self._node.resolve_topic_name(self._inlet.topic.name)
         self._stage.health.report(
             key,
             f"{name} has stopped; see the diagnostics of the node that publishes it"
@@ -61,4 +74,5 @@ class Input:
 
     def _deliver(self, data: bytes) -> None:
         self._heard, self._deadline = True, time.monotonic() + SILENCE_SECONDS
-        deliver(self._stage, self._inlet, deserialize(data, self._inlet.topic.kind))
+        if self._inlet.wants is None or self._inlet.wants(header_stamp(data)):
+            deliver(self._stage, self._inlet, deserialize(data, self._inlet.topic.kind))

@@ -20,7 +20,7 @@ from gazegraph.graph import topics
 from gazegraph.graph.driver import Driver
 from gazegraph.graph.health import Health
 from gazegraph.graph.leftovers import LAUNCHED_VARIABLE, launch_directory
-from gazegraph.graph.stage import Endpoint, Outlet, Stage, stage_type
+from gazegraph.graph.stage import Endpoint, Inlet, Outlet, Stage, stage_type
 from gazegraph.messages.base import Header, Message
 from gazegraph.messages.codec import deserialize, serialize, service_types
 from gazegraph.messages.study import Settings
@@ -72,10 +72,14 @@ class StageNode(Generic[S]):
             stage.now = self.now
         for outlet in stage.outlets:
             self._connect(outlet)
-        self._inputs = [Input(self.node, stage, inlet) for inlet in stage.inlets]
+        self._inputs = [Input(self.node, stage, inlet) for inlet in self.inlets()]
         for name, endpoint in stage.endpoints.items():
             generated = wire.ros_class(endpoint.service.ros_type)
             self.node.create_service(generated, f"~/{name}", partial(_answer, endpoint))
+
+    def inlets(self) -> list[Inlet[Any]]:
+        """Return the stage's inlets that the shell is to subscribe to."""
+        return self.stage.inlets
 
     def close(self) -> None:
         """Called once after the last callback."""
@@ -175,7 +179,7 @@ class StageNode(Generic[S]):
         if self.finished.is_set():
             return
         for source in self._inputs:
-            source.check_silence()
+            source.check()
         if isinstance(self.stage, Driver):
             self.stage.check_silence()
         self._report(self.stage.health, getattr(self.stage, "device_name", ""))
