@@ -76,9 +76,12 @@ def board(folder: Path) -> Iterator[Figure]:
     miss, bend = np.median(errors, axis=0)
     yield Figure("fixated marker from the mark, true pose, median", miss, "deg", at_most=0.5)
     yield Figure("worst bend in the board's rows, median", bend, "deg", at_most=0.5)
-    crop, eye = rendered_eye(folder, rows[0])
+    detector, eyes = load_detector(), [rendered_eye(folder, row) for row in rows[::3]]
+    false = [find_faces(Reflection(crop, eye), eye.direction, detector) for crop, eye in eyes]
+    yield Figure("views with a false face", 100 * np.mean([bool(f) for f in false]), "%", at_most=3)
+    crop, eye = eyes[0]
     yield Figure("one view", 1000 * cpu_seconds(lambda: own_view(crop, eye), 20), "ms")
-    reflection, detector = Reflection(crop, eye), load_detector()
+    reflection = Reflection(crop, eye)
     seconds = cpu_seconds(lambda: find_faces(reflection, eye.direction, detector), 20)
     yield Figure(f"one search for faces, {detector.name}", 1000 * seconds, "ms")
 

@@ -44,7 +44,8 @@ def find_faces(
     spacings = detector.least_spacing, _SPACINGS[1] * pixels_per_radian
     return [
         SeenFace(
-            view.directions(face.centre), _RADIUS * float(angle_between(*view.directions(face.eyes)))
+            view.directions(face.centre),
+            _RADIUS * float(angle_between(*view.directions(face.eyes))),
         )
         for face in detector.detect(reflection.unwarp(view), spacings)
     ]

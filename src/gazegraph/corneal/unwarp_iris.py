@@ -64,7 +64,8 @@ def _pattern(polar: Levels, edge: int) -> Levels:
     ratios = polar[:, edge + 3 :: 2, 1] / (rings[edge + 3 :: 2, 1] + 1)
     fibres = _low_value(ratios, axis=1)
     # Fibres are thin; what changes slowly round the ring belongs to the scene.
-    fibres /= cv2.blur(np.tile(fibres, 3)[None], (15, 1))[0, _SPOKES:-_SPOKES] + 1e-3
+    neighbours = fibres[(np.arange(_SPOKES)[:, None] + np.arange(-7, 8)) % _SPOKES]
+    fibres /= np.median(neighbours, axis=1) + 1e-3
     # The pupil is black, so its level is the scene's background, which stays.
     background = np.median(rings[: max(edge - 3, 1)], axis=0)
     own = np.maximum(rings - background, 0)

@@ -15,9 +15,12 @@ _COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8}
 
 def read_calibration(path: Path) -> CameraInfo:
     """Read a calibration. The size and ``camera_matrix`` are all that it must hold."""
-    entries = {str(key).lower(): value for key, value in read_yaml(path).items()}
+    entries = _lowered(read_yaml(path))
     with refusing_damage(path):
-        width, height = int(entries["image_width"]), int(entries["image_height"])
+        sizes = str(entries["image_width"]), str(entries["image_height"])
+        if not all(size.isdecimal() for size in sizes):
+            raise ValueError("image_width and image_height must be whole numbers")
+        width, height = map(int, sizes)
         matrix = _numbers(entries, "camera_matrix", 9).reshape(3, 3)
         if min(width, height, matrix[0, 0], matrix[1, 1]) <= 0 or list(matrix[2]) != [0, 0, 1]:
             raise InputError(
@@ -29,7 +32,7 @@ def read_calibration(path: Path) -> CameraInfo:
         model = info.distortion_model = str(entries.get("distortion_model", "plumb_bob")).lower()
         if model not in _COEFFICIENTS:
             raise InputError(f"{path}: distortion_model must be {' or '.join(_COEFFICIENTS)}")
-        if "distortion_coefficients" in entries or "distortion_model" in entries:
+        if any(name.startswith("dist") for name in entries):  # a misspelt one must not pass
             info.d = _numbers(entries, "distortion_coefficients", _COEFFICIENTS[model])
         if "rectification_matrix" in entries:
             info.r = _numbers(entries, "rectification_matrix", 9)
@@ -38,9 +41,13 @@ def read_calibration(path: Path) -> CameraInfo:
     return info
 
 
+def _lowered(document: Document) -> Document:
+    return {str(key).lower(): value for key, value in document.items()}
+
+
 def _numbers(entries: Document, name: str, count: int) -> Floats:
     entry = entries[name]
-    numbers = np.array(entry["data"] if isinstance(entry, dict) else entry, float).ravel()
+    numbers = np.array(_lowered(entry)["data"] if isinstance(entry, dict) else entry, float).ravel()
     if len(numbers) != count or not np.isfinite(numbers).all():
         raise ValueError(f"{name} must hold {count} numbers")
     return numbers

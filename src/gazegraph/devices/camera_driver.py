@@ -122,6 +122,7 @@ class CameraDriver(Driver[P]):
 
     def disconnect(self) -> None:
         self._opened.close()
+        self.health.clear("picture")
 
     def read(self, stamp: int) -> Capture | None:
         return self._source.read(stamp)

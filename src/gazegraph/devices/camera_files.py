@@ -1,6 +1,7 @@
 """Frames from a video, a folder of images or one image."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -60,9 +61,11 @@ class _Images:
         path = self._paths[self._bookmark.frames % len(self._paths)]
         self._bookmark.frames += 1
         content = path.read_bytes()
-        if content and content != self._decoded[0]:  # one image is decoded only once
-            self._decoded = content, cv2.imdecode(np.frombuffer(content, np.uint8), self._flags)
-        if not content or self._decoded[1] is None:
+        if content != self._decoded[0]:  # one image is decoded only once
+            self._decoded = content, None
+            with suppress(cv2.error):
+                self._decoded = content, cv2.imdecode(np.frombuffer(content, np.uint8), self._flags)
+        if self._decoded[1] is None:
             raise DeviceError(f"{path.name} is not a readable image; remove or replace it")
         return Capture(stamp, self._decoded[1])
 

@@ -19,6 +19,7 @@ _PER_METRE = 18_000
 _PAINTED_PUPIL = 0.002
 _LIMBUS_BLEND = 0.0005
 _GLINT_RADIUS = 0.00011
+_NEAREST = 0.03
 _LASH = (22, 26, 34)
 
 
@@ -84,8 +85,10 @@ class EyePainter:
 
     def paint(self, image: Pixels, camera: Viewpoint, eye: Eye, blur: float) -> None:
         """Draw the eye on the skin in `image`; `blur` is a Gaussian's sigma in pixels."""
-        lids = camera.project(eye.lids)
-        scale = camera.matrix[0, 0] / camera.depth(eye.frame.origin)
+        depth = camera.depth(eye.frame.origin)
+        if depth < _NEAREST:
+            return
+        lids, scale = camera.project(eye.lids), camera.matrix[0, 0] / depth
         margin = 0.002 * scale + 2 * blur
         x0, y0 = np.maximum(lids.min((0, 1)) - margin, 0).astype(int)
         x1, y1 = np.minimum(lids.max((0, 1)) + margin, camera.size).astype(int)

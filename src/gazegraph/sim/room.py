@@ -55,8 +55,9 @@ class Room:
         _panel(picture, (-85, 85), (-70, -13), (52, 74, 100))  # the table
         _panel(picture, (16, 26), (-14, -5), (150, 150, 150))  # the robot
         _panel(picture, (15, 27), (-4, 6), (225, 225, 220))
-        for azimuth in (18.3, 23.7):
-            _disc(picture, direction(azimuth, 1), 1.7, (120, 50, 10))
+        _panel(picture, (15.8, 26.2), (-3.2, 5.2), (30, 26, 22))
+        for azimuth in (18.6, 23.4):
+            _disc(picture, direction(azimuth, 1), 1.5, (255, 230, 60))
         _disc(picture, TARGETS["ball"], 4.2, (40, 40, 255))
         _panel(picture, (5, 9), (-13, -9), (60, 210, 60))
         _panel(picture, (9, 13), (-13, -9), (255, 130, 40))
