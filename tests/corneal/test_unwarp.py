@@ -25,8 +25,8 @@ def cropped(still):
 
 
 def red_spot(picture):
-    redness = picture[..., 2].astype(int) - 3 * picture[..., 1].astype(int)
-    return np.median(np.argwhere(redness > 0)[:, ::-1], axis=0)
+    redness = cv2.GaussianBlur(picture @ np.array([-1.0, -1.0, 1.0]), (0, 0), 2)
+    return np.median(np.argwhere(redness > redness.max() / 2)[:, ::-1], axis=0)
 
 
 @given(angles, angles, st.tuples(st.floats(0, 99), st.floats(0, 99)))

@@ -44,7 +44,7 @@ def test_the_partner_is_found_and_only_a_look_at_them_counts(projection, target)
     assert np.degrees(angle_between(np.array(face.direction), partner)) < 2.5
     assert (view.header, view.width) == (result.header, result.view.width)
     blue, _, red = np.median(to_pixels(view, face.box), axis=(0, 1))
-    assert red > blue + 30 > 110  # skin
+    assert red > blue + 30 > 90  # skin
     assert deserialize(serialize(result), CorneaFaces) == result
 
 

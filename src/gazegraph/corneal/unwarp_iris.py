@@ -38,7 +38,8 @@ def without_iris(pixels: Pixels, rim: Ellipse) -> Pixels:
     beneath = cv2.remap(
         iris, np.minimum(ring, _RINGS - 1), spoke, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP
     )
-    white = float(np.percentile((polar - iris)[::4, : _RINGS * 3 // 5].max(axis=-1), 99.5))
+    # The inner half sets the brightness, since lids reach into the outer one.
+    white = float(np.percentile((polar - iris)[::4, : _RINGS // 2].max(axis=-1), 99.5))
     gain = min(240 / max(white, 1) ** 0.5, _MAX_GAIN)
     fade = np.clip((_RINGS - ring) / 6, 0, 1)
     reflection = cv2.sqrt(np.maximum(linear - beneath, 0)) * cv2.merge([fade] * 3)

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from pathlib import Path
 from typing import TypeVar
 
@@ -146,14 +147,15 @@ class CameraDriver(Driver[P]):
         self._inspect(capture)
 
     def _await_frame(self, rate: float) -> int:
-        """Return the next multiple of the period, so that cameras of one rate share stamps."""
-        period, now = round(SECOND / rate), self.now()
+        """Return the next multiple of the period, so that cameras share their stamps."""
+        period, now = SECOND / Fraction(rate), self.now()
         self._tick += 1
         if not now - _MAX_LAG <= self._tick * period <= now + 2 * period:
             self._tick = now // period + 1
+        stamp = int(self._tick * period)
         # Making the frame is no part of the graph's latency, so it is done just beforehand.
-        self._sleep_until(self._tick * period - min(_MAX_LEAD, period // 2))
-        return self._tick * period
+        self._sleep_until(stamp - min(_MAX_LEAD, period // 2))
+        return stamp
 
     def _sleep_until(self, stamp: int) -> None:
         self.stopping.wait(min((stamp - self.now()) / SECOND, 1 / RATES[0]))

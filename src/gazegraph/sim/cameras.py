@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from math import hypot
-from pathlib import Path
 from threading import Event
 
 import cv2
@@ -12,15 +11,15 @@ import numpy as np
 
 from gazegraph.devices.camera import Capture, clip_window
 from gazegraph.devices.camera_driver import CameraParameters
-from gazegraph.errors import DeviceError, InputError
+from gazegraph.errors import DeviceError
 from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.rig.cameras import Camera
+from gazegraph.sim.faults import read_fault
 from gazegraph.sim.person import Moment, chance
 from gazegraph.sim.render import SHARP, WideView
 from gazegraph.sim.scene import Scene
 from gazegraph.sim.space import Viewpoint
 
-FAULTS = "absent", "unplugged", "silent", "babbling"
 _USUAL_EXPOSURE = 0.005
 _OVERVIEW_WIDTH = 640
 
@@ -42,11 +41,12 @@ class SimulatedCamera(ABC):
     def _render(self, moment: Moment, stamp: int) -> Capture: ...
 
     def read(self, stamp: int) -> Capture:
-        if self._fault() == "silent":
-            while self._fault() == "silent" and not self._stopping.wait(0.05):
+        fault = read_fault(self._fault_file)
+        if fault == "silent":
+            while read_fault(self._fault_file) == "silent" and not self._stopping.wait(0.05):
                 pass
             raise DeviceError("it fell silent; check its cable")
-        if (fault := self._fault()) in ("absent", "unplugged"):
+        if fault in ("absent", "unplugged"):
             raise DeviceError(f"it is {fault}; check its cable")
         capture = self._render(self.scene.person.at(stamp), stamp)
         if fault == "babbling":
@@ -57,15 +57,6 @@ class SimulatedCamera(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Nothing is held open."""
-
-    def _fault(self) -> str:
-        try:
-            fault = Path(self._fault_file).read_text().strip().lower() if self._fault_file else ""
-        except FileNotFoundError:
-            return ""
-        if fault and fault not in FAULTS:
-            raise InputError(f"{self._fault_file} must be empty or say one of {', '.join(FAULTS)}")
-        return fault
 
 
 class SimulatedWide(SimulatedCamera):
