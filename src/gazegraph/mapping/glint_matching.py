@@ -1,0 +1,80 @@
+"""Which glint comes from which light, when some are missing, false or out of order."""
+
+import math
+
+import numpy as np
+
+from gazegraph.arrays import Floats, Mask
+from gazegraph.mapping.base import NOWHERE, Complexes, Numbers
+
+_MATCH_DISTANCE = 0.2
+"""How far a glint may lie from its place, as a share of the pattern's spread."""
+_MAX_ROLL = math.radians(40)
+_MAX_SCALE = 2.0
+_CLEAR_LEAD = 0.25
+_MAX_DISTANCES_AT_ONCE = 2**22
+
+
+def is_plausible(turn: Numbers) -> Numbers:
+    """Say whether a head movement can scale and roll the pattern by this complex factor."""
+    size = abs(turn)
+    return (size < _MAX_SCALE) & (size > 1 / _MAX_SCALE) & (turn.real > math.cos(_MAX_ROLL) * size)
+
+
+def match_glints(glints: Complexes, pattern: Complexes) -> tuple[Complexes, Mask]:
+    """Put rows of glints in the order of a centred `pattern` in pixels, with NaN for those unseen.
+
+    This is sample consensus with nothing left to chance: each pair of glints is tried as each
+    pair of lights. A row without one clear winner is all NaN, and the mask says which rows failed
+    only because several readings were as good.
+    """
+    distances_in_a_row = (glints.shape[1] * len(pattern)) ** 3 // 8
+    step = max(_MAX_DISTANCES_AT_ONCE // max(distances_in_a_row, 1), 1)
+    ordered = np.full((len(glints), len(pattern)), NOWHERE)
+    tied = np.zeros(len(glints), bool)
+    for start in range(0, len(glints), step):
+        part = slice(start, start + step)
+        _match(glints[part], pattern, ordered[part], tied[part])
+    return ordered, tied
+
+
+def _match(glints: Complexes, pattern: Complexes, ordered: Complexes, tied: Mask) -> None:
+    first, second = np.nonzero(~np.eye(glints.shape[1], dtype=bool))
+    one, other = np.triu_indices(len(pattern), 1)
+    turns = (glints[:, second] - glints[:, first])[..., None] * (
+        1 / (pattern[other] - pattern[one])
+    )
+    row, pair, lights = np.nonzero(is_plausible(turns))
+    if not len(row):
+        return
+    turn = turns[row, pair, lights]
+    centre = glints[row, first[pair]] - turn * pattern[one[lights]]
+    reach = _MATCH_DISTANCE * np.std(pattern) * np.abs(turn)
+    expected = centre + turn * pattern[:, None]
+    gaps = np.abs(glints[row].T[:, None] - expected) / reach  # glints, lights, readings
+    nearest = np.fmin(np.fmin.reduce(gaps), 1)
+    oddness = _oddness(turn)
+    costs = (nearest**2).sum(axis=0) + oddness
+
+    rows, starts, group = np.unique(row, return_index=True, return_inverse=True)
+    best = np.lexsort((costs, row))[starts]
+    elsewhere = (np.abs(expected - expected[:, best[group]]) > 2 * reach).any(axis=0)
+    rival = np.minimum.reduceat(np.where(elsewhere, costs, np.inf), starts)
+    tied[rows] = rival - costs[best] < _CLEAR_LEAD
+
+    own = gaps[..., best]
+    # A glint between two close lights belongs to the nearer one alone.
+    seen = (nearest[:, best] < 1) & (
+        (own == nearest[:, best]) & (own == np.fmin.reduce(own, axis=1)[:, None])
+    ).any(axis=0)
+    choice = (own == nearest[:, best]).argmax(axis=0)
+    # Any two glints fit some pair of lights: among false ones, they must look as they used to.
+    alone = np.isfinite(glints[rows]).sum(axis=1) == 2
+    convincing = (seen.sum(axis=0) > 2) | alone | (oddness[best] < 0.5)
+    ordered[rows] = np.where(seen & convincing & ~tied[rows], glints[rows, choice], NOWHERE).T
+
+
+def _oddness(turn: Complexes) -> Floats:
+    """Cost of a change of size and, far rarer, of roll; always below that of a missing glint."""
+    change = np.log(turn)
+    return np.asarray(0.9 * np.tanh(4 * change.real**2 + 30 * change.imag**2))
