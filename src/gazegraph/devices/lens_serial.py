@@ -96,5 +96,5 @@ class SerialLens(ABC):
 
 
 def nonsense() -> DeviceError:
-    """Return the error for an unexpected reply. Its text is steady, since each new one is logged."""
+    """Return the error for an unexpected reply. It is not quoted: each new text is logged."""
     return DeviceError("it talks nonsense; check the port, the controller's type and the cable")

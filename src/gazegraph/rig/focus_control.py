@@ -10,10 +10,10 @@ from gazegraph.rig.motion import Motion
 
 METHODS = "predictive", "paper"
 COMMAND_SECONDS = 1 / 30
-_LEAD_SECONDS = 0.8 * COMMAND_SECONDS
-"""A command holds for one period, and the motor needs part of that to get there."""
+_LEAD_SECONDS = 0.6 * COMMAND_SECONDS
+"""To the middle of the period for which a command holds, plus the motor's way there."""
 _STALE_SECONDS = 0.25
-_STILL_SPEED, _STILL_DEAD_BANDS, _STILL_SMOOTHING = 0.04, 2, 0.15
+_STILL_METRES, _STILL_SMOOTHING = 0.004, 0.15
 
 
 def eye_depth(camera: NarrowCamera, eyes: Floats) -> float:
@@ -21,6 +21,13 @@ def eye_depth(camera: NarrowCamera, eyes: Floats) -> float:
     half_view = eyes[:, 2:] * (camera.width, camera.height) / camera.focal_length_px / 2
     seen = np.all(np.abs(eyes[:, :2]) < half_view, axis=1)
     return float(eyes[seen if seen.any() else slice(None), 2].mean())
+
+
+def sweep_legs(motor: Motor, seconds: float) -> tuple[float, float, float]:
+    """Return a sweep's seconds: to reach the low end of the travel, to go up, and to come back."""
+    fastest = (motor.travel[1] - motor.travel[0]) / motor.speed
+    each_way = max(seconds, 1.2 * fastest)
+    return fastest, each_way, each_way
 
 
 class FocusControl:
@@ -32,13 +39,14 @@ class FocusControl:
         self._lens, self._motor = camera.lens, motor
         self._predictive, self._dead_band_px = method == "predictive", dead_band_px
         self._motion = Motion()
-        self._measured = rest
+        self._measured = self._average = rest
         self.distance = nan
         """What the last `command` aimed at, or NaN while no face is seen."""
 
     def observe(self, seconds: float, depth: float) -> None:
         if 2 * self._lens.focal_length < depth < np.inf:
             self._measured = depth
+            self._average += _STILL_SMOOTHING * (depth - self._average)
             self._motion.update(seconds, np.array([depth]))
 
     def command(self, now: float, target: float) -> float | None:
@@ -46,6 +54,9 @@ class FocusControl:
         distance, seen = self._measured, abs(now - self._motion.seconds) < _STALE_SECONDS
         if seen and self._predictive:
             distance = float(self._motion.at(now + _LEAD_SECONDS)[0])
+            # Predicting a still head would only turn the depth's noise into the motor's.
+            if abs(distance - self._average) < _STILL_METRES:
+                distance = self._average
         self.distance = distance if seen else nan
         position = self._motor.within_travel(self._motor.position(self._lens.extension(distance)))
         error = self._motor.extension(position) - self._motor.extension(target)

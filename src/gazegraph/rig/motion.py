@@ -47,8 +47,3 @@ class Motion:
         """Return the coordinates at a time near the last measurement's."""
         ahead = min(max(seconds - self.seconds, -_MAX_AHEAD_SECONDS), _MAX_AHEAD_SECONDS)
         return np.asarray(self._state @ [1, ahead, ahead**2 / 2])
-
-    @property
-    def speed(self) -> float:
-        """The fastest coordinate's, in metres a second."""
-        return float(np.abs(self._state[..., 1]).max())

@@ -22,7 +22,13 @@ from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.face import Face
 from gazegraph.messages.lens import LensMode, LensState
 from gazegraph.messages.services import Empty, Outcome
-from gazegraph.rig.focus_control import COMMAND_SECONDS, METHODS, FocusControl, eye_depth
+from gazegraph.rig.focus_control import (
+    COMMAND_SECONDS,
+    METHODS,
+    FocusControl,
+    eye_depth,
+    sweep_legs,
+)
 from gazegraph.rig.rig_file import CONTROLLERS, load_rig
 
 _HOMING_PAUSE_SECONDS = 0.02
@@ -64,6 +70,7 @@ class Autofocus(Driver[AutofocusParameters]):
         if not parameters.port:
             return
         self._motor = self._camera.motor(parameters.controller)
+        self._sweep_legs = sweep_legs(self._motor, parameters.sweep_seconds)
         self._control = FocusControl(
             self._camera,
             self._motor,
@@ -137,21 +144,15 @@ class Autofocus(Driver[AutofocusParameters]):
         """Run the motor through its travel and back, for ``focus calibrate``."""
         if not self.parameters.port:
             raise InputError("the lens has a fixed focus; launch the graph with its port")
-        self._sweep_end = time.monotonic() + sum(self._sweep_legs())
+        self._sweep_end = time.monotonic() + sum(self._sweep_legs)
         return Outcome(message="sweeping")
-
-    def _sweep_legs(self) -> tuple[float, float, float]:
-        """Return the seconds to reach the start, to go, and to come back."""
-        fastest = float(np.ptp(self._motor.travel)) / self._motor.speed
-        each_way = max(self.parameters.sweep_seconds, 1.2 * fastest)
-        return fastest, each_way, each_way
 
     def _next_target(self, now: float, target: float) -> float | None:
         left = self._sweep_end - time.monotonic()
         if left <= 0:
             return self._control.command(now, target)
         low, high = self._motor.travel
-        each_way = self._sweep_legs()[1]
+        each_way = self._sweep_legs[1]
         return float(np.interp(left, [0, each_way, 2 * each_way], [low, high, low]))
 
     def _header(self) -> Header:

@@ -17,9 +17,9 @@ from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.topics import Topic
 from gazegraph.messages import services
 from gazegraph.messages.base import SECOND, Header, Status
-from gazegraph.messages.camera import CameraInfo, Image, Window
+from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest, Window
 from gazegraph.messages.face import EyeCrop, EyeImage, Face
-from gazegraph.messages.services import Outcome, SubjectRequest
+from gazegraph.messages.services import Empty, Outcome, SubjectRequest
 from gazegraph.rig.appearance import Gallery
 from gazegraph.rig.eye_view import EyeView, Sighting
 from gazegraph.rig.face_detector import load_detector
@@ -33,7 +33,7 @@ from gazegraph.storage import Document, check_format, refusing_damage, stamp_for
 
 SUBJECT_VERSION = 1
 _FRESH = SECOND // 4
-_STRANGER_PATIENCE = 3 * SECOND
+_STRANGER_PATIENCE = _WHOLE_FRAMES = 3 * SECOND
 _STALE = "no wide frame is as recent as the narrow ones; both cameras must run, on one clock"
 
 
@@ -93,7 +93,7 @@ class EyeCropper(CalibratedStage[EyeCropperParameters]):
         self._hand_over = HandOver(list(self._views))
         self._jpeg = JpegBudget(parameters.gigabytes_per_hour * 1e9 / 3600)
         self._face = Face(Header(0, (cameras[0] if single else rig.wide).frame_id), Status.NO_FACE)
-        self._unheeded_since = self._views_announced = 0
+        self._unheeded_since = self._views_announced = self._whole_asked = 0
 
         self._faces = self.advertise(topics.FACE)
         self._eye_images = self.advertise(topics.EYE_IMAGE)
@@ -106,6 +106,7 @@ class EyeCropper(CalibratedStage[EyeCropperParameters]):
             if parameters.use_depth:
                 self._camera(topics.WIDE_DEPTH, topics.WIDE_DEPTH_INFO, wide.on_depth)
         self.serve("select_subject", services.SELECT_SUBJECT, self._select_subject)
+        self.serve("whole_frames", services.TRIGGER, self._ask_whole_frames)
 
     def calibration(self) -> Document | None:
         views = self._locator.tracker.subject.encoded()
@@ -126,6 +127,11 @@ class EyeCropper(CalibratedStage[EyeCropperParameters]):
         self._start_afresh()
         self.announce("select")
         return Outcome(message="following that face")
+
+    def _ask_whole_frames(self, _: Empty) -> Outcome:
+        """Ask the narrow cameras for whole frames for three seconds, as ``rig poses`` needs."""
+        self._whole_asked = self.last_stamp
+        return Outcome(message="asking for whole frames")
 
     def _start_afresh(self) -> None:
         self._face = Face(self._face.header, Status.NO_FACE)
@@ -194,7 +200,10 @@ class EyeCropper(CalibratedStage[EyeCropperParameters]):
             self._eye_images.publish(answer)
             self.health.values["camera in use"] = name
         if info and not self.parameters.single_camera:
-            self._windows[name].publish(Window(image.header, view.window(sighting, info)))
+            window = view.window(sighting, info)
+            if self._whole_asked and abs(stamp - self._whole_asked) < _WHOLE_FRAMES:
+                window = RegionOfInterest(0, 0, info.height, info.width)
+            self._windows[name].publish(Window(image.header, window))
 
     def _crop(
         self, answer: EyeImage, name: str, image: Image, info: CameraInfo, sighting: Sighting

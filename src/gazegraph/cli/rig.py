@@ -1,0 +1,141 @@
+"""``gazegraph rig``: plan a rig, print its target, and find its cameras' poses."""
+
+import argparse
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from gazegraph.errors import InputError
+from gazegraph.rig import target
+from gazegraph.rig.plan import BLUR_PX, Needs, plan_rig
+from gazegraph.rig.rig_file import load_rig, save_rig
+from gazegraph.storage import protect_inputs, write_text
+
+_PLAN_OPTIONS = {
+    "--sensor-px": ("2448x2048", 16, 32768, "the narrow sensor's width and height"),
+    "--pixel-um": ("3.45", 0.5, 30, "the size of its pixels"),
+    "--iso": ("1600", 25, 100000, "its sensitivity at the gain that you accept"),
+    "--distance-mm": ("500", 100, 5000, "from the camera to the eyes"),
+    "--partner-mm": ("550", 100, 5000, "from the eyes to the face that they look at"),
+    "--range-mm": ("250x150x150", 0, 3000, "how far the eyes move: across, up and in depth"),
+    "--speed-mm-s": ("30", 1, 2000, "the fastest head movement that must stay sharp"),
+    "--face-px": ("30", 5, 500, "the height that the partner's reflected face needs"),
+    "--f-number": ("4", 0.7, 64, "the aperture"),
+}
+
+
+def _numbers(count: int, low: float, high: float) -> Callable[[str], list[float]]:
+    def parse(text: str) -> list[float]:
+        try:
+            values = [float(part) for part in re.split("[xX\N{MULTIPLICATION SIGN}]", text)]
+        except ValueError:
+            values = []
+        if len(values) != count or not all(low <= value <= high for value in values):
+            amount = "a number" if count == 1 else f"{count} numbers joined by x, each"
+            raise argparse.ArgumentTypeError(f"give {amount} from {low:g} to {high:g}")
+        return values
+
+    return parse
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, summary: str, run: Callable[..., None]) -> argparse.ArgumentParser:
+        added = actions.add_parser(name, help=summary, description=summary)
+        added.set_defaults(run=run)
+        return added
+
+    add = action("plan", "choose the lens, light and number of cameras", plan).add_argument
+    for option, (default, low, high, meaning) in _PLAN_OPTIONS.items():
+        shape = ["N"] * (default.count("x") + 1)
+        kind, text = _numbers(len(shape), low, high), f"{meaning} (default {default})"
+        add(option, type=kind, default=default, metavar="x".join(shape), help=text)
+    add("--focal-length-mm", type=_numbers(1, 1, 1000), metavar="N", help="a lens that you have")
+    add("--out", type=Path, help="write the rig file here")
+
+    add = action("target", "write the target for 'poses', to print", write_target).add_argument
+    add("--out", type=Path, required=True, help="an SVG file")
+
+    summary = "find the narrow cameras' poses from the target, on a running graph"
+    add = action("poses", summary, find_poses).add_argument
+    add("rig_file", type=Path, help="the rig file that the graph runs with")
+    add("--out", type=Path, required=True, help="the new rig file")
+    add(
+        "--width-mm",
+        type=_numbers(1, 50, 1000),
+        default=[target.WIDTH_MM],
+        metavar="N",
+        help=f"the markers' span from left to right, as printed (default {target.WIDTH_MM})",
+    )
+    add(
+        "--topics",
+        nargs="+",
+        default=[],
+        metavar="CAMERA=PREFIX",
+        help="where an outside driver publishes, as in wide=/camera/camera/color",
+    )
+    add("--seconds", type=float, default=300, help="give up after this long (default 300)")
+    add("--namespace", default="", help="the graph's namespace")
+
+
+def plan(arguments: argparse.Namespace) -> None:
+    (width, height), (across, up, depth) = arguments.sensor_px, arguments.range_mm
+    needs = Needs(
+        sensor_px=(round(width), round(height)),
+        pixel_size=arguments.pixel_um[0] / 1e6,
+        distance=arguments.distance_mm[0] / 1000,
+        partner_distance=arguments.partner_mm[0] / 1000,
+        head_range=(across / 1000, up / 1000, depth / 1000),
+        head_speed=arguments.speed_mm_s[0] / 1000,
+        face_px=arguments.face_px[0],
+        f_number=arguments.f_number[0],
+        iso=arguments.iso[0],
+        focal_length=arguments.focal_length_mm and arguments.focal_length_mm[0] / 1000,
+    )
+    made = plan_rig(needs)
+    motor = f"a motor, with {1000 * made.focus_stroke:.2f} mm of lens extension"
+    rows = {
+        "focal length": f"{1000 * made.lens.focal_length:g} mm at f/{needs.f_number:g}",
+        "resolution": f"{made.px_per_metre / 100:.0f} px/cm",
+        "reflected face": f"{made.face_px:.0f} px high",
+        "field of view": " x ".join(f"{1000 * side:.0f}" for side in made.field_of_view) + " mm",
+        "depth of field": f"{1000 * made.depth_of_field:.0f} mm, for {BLUR_PX:g} px of blur",
+        "focus": motor if needs.head_range[2] > made.depth_of_field else "fixed",
+        "exposure": f"{1000 * made.exposure:.1f} ms at most",
+        "light": f"{made.lux:.0f} lux on the face, at ISO {needs.iso:g}",
+        "cameras": f"{math.prod(made.grid)} ({made.grid[0]} across, {made.grid[1]} down)",
+    }
+    print("\n".join(f"{name:16}{value}" for name, value in rows.items()))
+    if arguments.out:
+        save_rig(arguments.out, made.rig)
+
+
+def write_target(arguments: argparse.Namespace) -> None:
+    if arguments.out.suffix.lower() != ".svg":
+        raise InputError(f"the target is an SVG file; give --out {arguments.out.stem}.svg")
+    write_text(arguments.out, target.svg())
+    print(f"Open {arguments.out} in a browser and print it at 100 %.")
+
+
+def find_poses(arguments: argparse.Namespace) -> None:
+    from gazegraph.cli.rig_survey import survey
+    from gazegraph.nodes.client import graph_client
+
+    rig = load_rig(arguments.rig_file)
+    protect_inputs(arguments.out, [arguments.rig_file])
+    prefixes = dict(word.partition("=")[::2] for word in arguments.topics)
+    for name in prefixes.keys() - {"wide"}:
+        rig.camera(name)
+    print("Rest the target in front of each narrow camera, at several distances and tilts.")
+    with graph_client(arguments.namespace) as client:
+        found = survey(client, rig, prefixes, arguments.width_mm[0], arguments.seconds)
+    for camera, error in found:
+        rig = rig.with_camera(camera)
+        position = ", ".join(f"{1000 * value:.1f}" for value in camera.position)
+        rotation = ", ".join(f"{math.degrees(value):.2f}" for value in camera.rotation)
+        print(
+            f"{camera.name}: at {position} mm, turned {rotation} deg; fits to {1000 * error:.2f} mm"
+        )
+    save_rig(arguments.out, rig)

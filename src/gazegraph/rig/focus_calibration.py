@@ -1,0 +1,115 @@
+"""The motor's mapping, from where the eyes were sharpest in sweeps at several depths."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from gazegraph.arrays import Floats, Pixels
+from gazegraph.errors import InputError
+from gazegraph.rig.cameras import Motor
+from gazegraph.rig.optics import ThinLens
+from gazegraph.rig.patches import grey
+
+MIN_PEAKS = 8
+MIN_DEPTH_RANGE = 0.06
+_MIN_FRAMES = 15
+_MIN_PEAK_RATIO = 1.5
+_MAX_ERROR_PX = 2.5
+_OUTLIER_DEVIATIONS = 4
+
+
+class Peak(NamedTuple):
+    """The sharpest moment of a sweep, whose `direction` is 1 up the travel or -1 down it."""
+
+    position: float
+    depth: float
+    direction: int
+
+
+@dataclass(frozen=True)
+class FocusFit:
+    """A calibrated motor. `error_px` is the blur disc by which a peak typically misses it."""
+
+    motor: Motor
+    peaks: int
+    error_px: float
+
+
+def sharpness(pixels: Pixels) -> float:
+    """Return fine contrast over coarse contrast, which light and noise change little."""
+    level = grey(pixels).astype(np.float32)
+    fine, middle, coarse = (cv2.GaussianBlur(level, (0, 0), sigma) for sigma in (1, 2, 8))
+    return float(cv2.norm(fine, middle) / (cv2.norm(middle, coarse) + 1))
+
+
+def sweep_peaks(lens: Floats, frames: Floats) -> list[Peak]:
+    """Return the peaks of one sweep up the travel and back.
+
+    `lens` has rows of time and position; `frames` of time, depth and sharpness.
+    """
+    if len(lens) < _MIN_FRAMES or len(frames) < _MIN_FRAMES:
+        return []
+    top = len(lens) // 4 + int(np.argmax(lens[len(lens) // 4 :, 1]))
+    start = int(np.argmin(lens[: top + 1, 1]))
+    end = top + int(np.argmin(lens[top:, 1]))
+    peaks = []
+    for first, last, direction in ((start, top, 1), (top, end, -1)):
+        times, depths, values = frames[
+            (frames[:, 0] > lens[first, 0]) & (frames[:, 0] < lens[last, 0])
+        ].T
+        if (weights := _peak_weights(values)) is not None:
+            positions = np.interp(times, lens[:, 0], lens[:, 1])
+            peaks.append(Peak(float(weights @ positions), float(weights @ depths), direction))
+    return peaks
+
+
+def _peak_weights(values: Floats) -> Floats | None:
+    """Weigh the frames of the peak's upper half; None if there is no whole peak."""
+    if len(values) < _MIN_FRAMES:
+        return None
+    floor, best = np.quantile(values, 0.2), int(np.argmax(values))
+    above = values - (floor + values[best]) / 2
+    before, after = np.flatnonzero(above[:best] <= 0), np.flatnonzero(above[best:] <= 0)
+    if values[best] < _MIN_PEAK_RATIO * floor or not len(before) or not len(after):
+        return None
+    above[: before[-1] + 1] = above[best + after[0] :] = 0
+    return np.asarray(above / above.sum())
+
+
+def fit_mapping(peaks: list[Peak], lens: ThinLens, motor: Motor) -> FocusFit:
+    """Fit position to extension, or raise `InputError` saying what the peaks still lack."""
+    position, depth, direction = np.reshape(peaks, (-1, 3)).T
+    _check_enough(depth, direction)
+    extension = 1000 * np.array([lens.extension(value) for value in depth])
+    # Backlash and the camera's delay shift a peak with the sweep, so direction has a term too.
+    design = np.column_stack([np.ones(len(depth)), extension, direction])
+    kept = np.ones(len(depth), bool)
+    for _ in range(len(depth) // 4 + 1):
+        solution = np.linalg.lstsq(design[kept], position[kept], rcond=None)[0]
+        misses = np.where(kept, np.abs(position - design @ solution), 0)
+        if misses.max() <= _OUTLIER_DEVIATIONS * np.median(misses[kept]) or kept.sum() == MIN_PEAKS:
+            break
+        kept[misses.argmax()] = False
+    _check_enough(depth[kept], direction[kept])
+    per_px = abs(solution[1]) * 1000 * lens.extension_tolerance(float(np.median(depth)), 1)
+    error = np.sqrt(np.sum(misses[kept] ** 2) / (kept.sum() - design.shape[1]))
+    if not error < _MAX_ERROR_PX * per_px:
+        raise InputError("the sharpest positions fit no line; the person should move more slowly")
+    fitted = replace(motor, at_infinity=float(solution[0]), per_mm=float(solution[1]))
+    return FocusFit(fitted, int(kept.sum()), float(error / per_px))
+
+
+def _check_enough(depths: Floats, directions: Floats) -> None:
+    if len(depths) < MIN_PEAKS or abs(directions.sum()) > len(depths) - 4:
+        raise InputError(
+            f"{len(depths)} sharp moments of {MIN_PEAKS} so far; an eye must stay in the narrow "
+            "view, at a distance that the lens can focus"
+        )
+    # The second nearest and farthest count, so that no single peak sets the slope.
+    if (spread := np.ptp(np.sort(depths)[1:-1])) < MIN_DEPTH_RANGE:
+        raise InputError(
+            f"the depths span {100 * spread:.0f} of {100 * MIN_DEPTH_RANGE:.0f} cm; "
+            "the person should lean nearer or farther, and hold still there"
+        )
