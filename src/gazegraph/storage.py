@@ -1,12 +1,13 @@
 """Atomic writes, text files and versioned YAML documents."""
 
 import gzip
+import io
 import os
 import zlib
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import charset_normalizer
 import yaml
@@ -15,6 +16,9 @@ from gazegraph.errors import InputError
 
 Document = dict[str, Any]
 MAX_YAML_BYTES = 4 * 2**20
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+_SNIFFED_BYTES = 2**22
+_PARTS_OF_CHARACTERS = bytes(range(128, 256))
 
 
 @contextmanager
@@ -41,23 +45,38 @@ def protect_inputs(result: Path, inputs: Iterable[Path | None]) -> None:
         raise InputError(f"{result} is an input and would be overwritten; choose another --out")
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """Return the text of a file, gzipped if it ends in ``.gz``."""
-    too_large = InputError(f"{path} is larger than the limit of {max_bytes >> 20} MiB; split it")
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Open a text file in whatever encoding, gzipped if it ends in ``.gz``."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        if path.stat().st_size > max_bytes:
-            raise too_large
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as handle:
-            content = handle.read(max_bytes + 1)
+        with opener(path, "rb") as handle:
+            head = handle.read(_SNIFFED_BYTES)
+            whole = head.rstrip(_PARTS_OF_CHARACTERS) if len(head) == _SNIFFED_BYTES else head
+            match = charset_normalizer.from_bytes(
+                whole, cp_isolation=_ENCODINGS, threshold=1
+            ).best()
+            if match is None or "\0" in str(match).rstrip("\0"):
+                raise InputError(f"{path} is not text; save it as CSV or text in UTF-8")
+            handle.seek(0)
+            encoding = "utf_8_sig" if match.encoding in ("ascii", "utf_8") else match.encoding
+            yield io.TextIOWrapper(handle, encoding, errors="replace")
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', '') or error}") from None
-    if len(content) > max_bytes:
-        raise too_large
-    encodings = ["ascii", "utf_8", "utf_16", "cp1252"]
-    text = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
-    if text is None:
-        raise InputError(f"{path} is not text; save it as UTF-8")
-    return str(text)
+
+
+def check_size(path: Path, size: int, max_bytes: int) -> None:
+    """Refuse a file that is over a limit, or that has unpacked to a `size` over it."""
+    if max(size, path.stat().st_size) > max_bytes:
+        raise InputError(f"{path} is larger than the limit of {max_bytes >> 20} MiB; split it")
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """Return the text of a file; see `open_text`."""
+    with open_text(path) as handle:
+        text = handle.read(max_bytes + 1)
+    check_size(path, len(text), max_bytes)
+    return text
 
 
 class _UniqueKeyLoader(yaml.SafeLoader):

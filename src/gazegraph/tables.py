@@ -2,22 +2,24 @@
 
 import csv
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 import polars as pl
 
-from gazegraph.arrays import Floats
+from gazegraph.arrays import Floats, Mask
 from gazegraph.errors import InputError
-from gazegraph.storage import atomic_write, read_text
+from gazegraph.numerals import read_numbers
+from gazegraph.storage import atomic_write, check_size, open_text
 
-MAX_TABLE_BYTES = 2**30
+MAX_TABLE_BYTES = 2**28
+MAX_STREAMED_BYTES = 2**34
+_PART_CHARACTERS = 2**23
+_HEADER_WITHIN_LINES, _LONGEST_HEADER, _LINES_IN_A_CELL = 200, 2**16, 100
 _SEPARATORS = ",\t;|"
-_HEADER_WITHIN_CHARACTERS = 2**16
-_MISSING = ["", "nan", "na", "n/a", "#n/a", "none", "null"]
-_GROUPED_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 _FORMULA_START = r"^([=+\-@\t\r])"
 
 
@@ -30,59 +32,90 @@ def column_key(name: str) -> str:
     return "_".join(name.casefold().split())
 
 
-class Table:
-    """Text cells under `column_key` names. Rows are counted from 1, below the header."""
+@dataclass(frozen=True)
+class Header:
+    """A table's columns: their `keys`, and their `names` as written."""
 
-    def __init__(self, path: Path, cells: pl.DataFrame) -> None:
-        self.path = path
-        self._cells = cells
+    path: Path
+    keys: list[str]
+    names: list[str]
+    separator: str
+    line: int
+
+    def index(self, key: str) -> int:
+        if key not in self.keys:
+            raise InputError(f"{self.path} has no column {key!r}")
+        if self.keys.count(key) > 1:
+            raise InputError(f"{self.path} has two columns named {key!r}; remove or rename one")
+        return self.keys.index(key)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Text cells by column key. Rows are counted from 1, below the header."""
+
+    header: Header
+    _cells: pl.DataFrame
+    _rows_before: int = 0
+    _has_commas: bool = True
 
     def __len__(self) -> int:
         return self._cells.height
 
     def __contains__(self, column: str) -> bool:
-        return column in self._cells.columns
+        return column in self.header.keys
+
+    @property
+    def path(self) -> Path:
+        return self.header.path
 
     @property
     def columns(self) -> list[str]:
-        return self._cells.columns
+        return [key for key in self.header.keys if key]
 
     def strings(self, column: str) -> list[str]:
         """Return a column's cells without surrounding spaces."""
-        return self._column(column).to_list()
+        return self.text(column).to_list()
 
-    def numbers(self, *columns: str) -> Floats:
-        """Return a (rows, columns) array in which empty cells are NaN."""
-        return np.column_stack([self._numbers(column) for column in columns])
+    def text(self, column: str) -> pl.Series:
+        """Return `strings` as a series, for long tables."""
+        return self._column(column).fill_null("").str.strip_chars()
+
+    def filled(self, column: str) -> Mask:
+        return np.asarray((self.text(column) != "").to_numpy())
+
+    def numbers(self, *columns: str, words: Mapping[str, float] | None = None) -> Floats:
+        """Return a (rows, columns) array in which empty cells are NaN.
+
+        `words` gives the value of each lower-case word that may stand for a number.
+        """
+        return np.column_stack([self._numbers(c, self._column(c), words) for c in columns])
+
+    def tuples(self, column: str, size: int) -> Floats:
+        """Return the (rows, size) numbers of cells such as ``(0.5, nan)``."""
+        items = self.text(column).str.strip_chars("()[] ").str.extract_all(r"[^\s,;]+")
+        wrong = (~items.list.len().is_in([0, 1, size])).arg_true()
+        if len(wrong):
+            raise self._error(column, wrong[0], f"is not {size} numbers")
+        parts = (items.list.get(index, null_on_oob=True) for index in range(size))
+        plain = replace(self, _has_commas=False)
+        return np.column_stack([plain._numbers(column, part, None) for part in parts])
 
     def _column(self, column: str) -> pl.Series:
-        if column not in self:
-            raise InputError(f"{self.path} has no column {column!r}")
-        return self._cells[column].fill_null("").str.strip_chars()
+        return self._cells[str(self.header.index(column))]
 
-    def _numbers(self, column: str) -> Floats:
-        cells = self._column(column)
-        if cells.str.contains(",", literal=True).any():
-            self._refuse_ambiguous_commas(cells)
-            cells = cells.str.replace(",", ".", literal=True)
-        values = cells.str.replace("\N{MINUS SIGN}", "-", literal=True).cast(float, strict=False)
-        unread = values.is_null().arg_true()
-        wrong = unread.filter(~cells.gather(unread).str.to_lowercase().is_in(_MISSING))
-        if len(wrong):
-            raise self._error(self._column(column), wrong[0], "is not a number")
-        return values.to_numpy()
+    def _numbers(self, column: str, cells: pl.Series, words: Mapping[str, float] | None) -> Floats:
+        neighbours = self._cells.get_columns() if self._has_commas else []
+        values, fault = read_numbers(cells, neighbours, words or {})
+        if fault:
+            raise self._error(column, *fault)
+        return values
 
-    def _refuse_ambiguous_commas(self, cells: pl.Series) -> None:
-        """A comma is a decimal mark unless the column looks as if it groups thousands."""
-        commas = cells.str.contains(",", literal=True)
-        others = cells.filter(~commas)
-        grouped = cells.filter(commas).str.contains(_GROUPED_THOUSANDS).all()
-        if others.str.contains(r"\.\d").any() or (grouped and others.str.contains(r"[1-9]").any()):
-            problem = "may have a decimal comma or a thousands separator; save plain numbers"
-            raise self._error(cells, commas.arg_true()[0], problem)
-
-    def _error(self, cells: pl.Series, row: int, problem: str) -> InputError:
-        return InputError(f"{self.path}, row {row + 1}, {cells.name}: {cells[row]!r} {problem}")
+    def _error(self, column: str, row: int, problem: str) -> InputError:
+        name, cell = self.header.names[self.header.index(column)], self.text(column)[row][:60]
+        return InputError(
+            f"{self.path}, row {self._rows_before + row + 1}, {name}: {cell!r} {problem}"
+        )
 
 
 def read_table(path: Path, *layouts: Collection[str], keep_empty_rows: bool = False) -> Table:
@@ -91,51 +124,100 @@ def read_table(path: Path, *layouts: Collection[str], keep_empty_rows: bool = Fa
     Lines above the header and blank lines are passed over. A row of empty cells is dropped too,
     unless `keep_empty_rows` says that it stands for a lost sample.
     """
-    text = read_text(path, MAX_TABLE_BYTES).replace("\r\n", "\n").replace("\r", "\n")
-    names, separator, start = _find_header(path, text[:_HEADER_WITHIN_CHARACTERS], layouts)
-    body = re.sub(r"\n(?= *\n)", "", text[start:]).strip("\n").encode()
-    del text
-    named = {name: f"column_{index}" for index, name in enumerate(names) if name}
-    if len(named) < sum(map(bool, names)):
-        twice = next(name for name in names if name and names.count(name) > 1)
-        raise InputError(f"{path} has two columns named {twice!r}; remove or rename one")
-    # One spare column takes trailing separators and shows rows that are too long.
-    schema = {f"column_{index}": pl.String for index in range(len(names) + 1)}
-    header = separator.join(schema).encode() + b"\n"
-    try:
-        cells = pl.read_csv(
-            header + body, separator=separator, schema=schema, truncate_ragged_lines=True
-        )
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{path} is damaged: {str(error).splitlines()[0]}") from None
-    too_long = (cells.to_series(len(names)).str.strip_chars() != "").arg_true()
-    if len(too_long):
-        raise InputError(
-            f"{path}, row {too_long[0] + 1} has more cells than the header; "
-            "if it has decimal commas, separate the cells with ; or tabs"
-        )
-    cells = cells.select(**named)
+    header = read_header(path, layouts)
+    parts = read_parts(header, header.keys, MAX_TABLE_BYTES)
+    cells = pl.concat(part._cells for part in parts)
     if not keep_empty_rows:
         cells = cells.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
-    return Table(path, cells)
+    return Table(header, cells)
 
 
-def _find_header(
-    path: Path, head: str, layouts: Sequence[Collection[str]]
-) -> tuple[list[str], str, int]:
-    """Return the header's column keys, its separator and the offset at which it ends."""
-    fewest_found, missing = 0, list(layouts[0])
-    for line in re.finditer(r".+", head.replace("\0", " ")):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line[0]], delimiter=separator, skipinitialspace=True))
-            names = [column_key(cell) for cell in cells]
-            for layout in layouts:
-                absent = [column for column in layout if column not in names]
-                if not absent:
-                    return names, separator, line.end()
-                if len(layout) - len(absent) > fewest_found:
-                    fewest_found, missing = len(layout) - len(absent), absent
+def read_header(
+    path: Path, layouts: Sequence[Collection[str]], key: Callable[[str], str] = column_key
+) -> Header:
+    """Find the first line that holds all the columns of one of the `layouts`."""
+    most_found, missing = 0, list(layouts[0])
+    wanted = [{key(column): column for column in layout} for layout in layouts]
+    with open_text(path) as handle:
+        for number in range(_HEADER_WITHIN_LINES):
+            line = handle.readline(_LONGEST_HEADER).strip("\n\0").lstrip("#")
+            for separator in _SEPARATORS if line else "":
+                names = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                keys = [key(name) for name in names]
+                for layout in wanted:
+                    absent = [name for column, name in layout.items() if column not in keys]
+                    if not absent:
+                        return Header(path, keys, [n.strip() for n in names], separator, number)
+                    if len(layout) - len(absent) > most_found:
+                        most_found, missing = len(layout) - len(absent), absent
     raise InputError(f"{path} has no header with the columns {', '.join(missing)}")
+
+
+def read_parts(
+    header: Header, columns: Collection[str], max_bytes: int = MAX_STREAMED_BYTES
+) -> Iterator[Table]:
+    """Yield some columns a few megabytes of the file at a time, which keeps memory low."""
+    size = rows = 0
+    with open_text(header.path) as handle:
+        for _ in range(header.line + 1):
+            handle.readline(_LONGEST_HEADER)
+        for text in _whole_rows(handle):
+            size += len(text)
+            check_size(header.path, size, max_bytes)
+            cells = _parse(header, columns, text, rows)
+            yield Table(
+                header, cells, rows, "," in text and (header.separator != "," or '"' in text)
+            )
+            rows += cells.height
+
+
+def _whole_rows(handle: TextIO) -> Iterator[str]:
+    """Yield at least one piece of text; none ends inside a row."""
+    while True:
+        text = handle.read(_PART_CHARACTERS)
+        last = len(text) < _PART_CHARACTERS
+        text += handle.readline(_PART_CHARACTERS)
+        quotes = text.count('"')
+        for _ in range(_LINES_IN_A_CELL):
+            if quotes % 2 == 0:
+                break
+            line = handle.readline(_LONGEST_HEADER)
+            text, quotes = text + line, quotes + line.count('"')
+        yield text
+        if last:
+            return
+
+
+def _parse(header: Header, columns: Collection[str], text: str, rows_before: int) -> pl.DataFrame:
+    # One spare column takes trailing separators and shows rows that are too long.
+    names, separator = [str(index) for index in range(len(header.keys) + 1)], header.separator
+    chosen = [name for name, key in zip(names, header.keys, strict=False) if key and key in columns]
+    body = "\n" + text.rstrip("\0\x1a") + ("" if text.endswith("\n") else "\n")
+    if "\n\n" in body or "\n " in body:
+        body = re.sub(r"\n *(?=\n)", "", body)
+    # A quotation mark inside a cell, as in 24", quotes nothing.
+    quoted = '"' in body and ('\n"' in body or f'{separator}"' in body)
+    try:
+        cells = pl.read_csv(
+            (separator.join(names) + body).encode(),
+            separator=separator,
+            columns=[*chosen, names[-1]],
+            infer_schema=False,
+            quote_char='"' if quoted else None,
+            truncate_ragged_lines=True,
+        )
+    except pl.exceptions.PolarsError as error:
+        problem = str(error).splitlines()[0][:200]
+        raise InputError(
+            f"{header.path} is damaged; check its quotation marks: {problem}"
+        ) from None
+    too_long = (cells[names[-1]].str.strip_chars() != "").arg_true()
+    if len(too_long):
+        raise InputError(
+            f"{header.path}, row {rows_before + too_long[0] + 1} has more cells than the header; "
+            "if it has decimal commas, separate the cells with ; or tabs"
+        )
+    return cells.select(chosen)
 
 
 def write_table(path: Path, columns: Mapping[str, Any], decimals: int = 6) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gazegraph.errors import InputError
-from gazegraph.recordings.gaze_samples import ORIGINS, TIME_UNITS, GazeOptions
+from gazegraph.recordings.gaze_samples import EYES, GAZE_TOPICS, ORIGINS, GazeOptions
+from gazegraph.recordings.gaze_times import TIME_UNITS
 from gazegraph.screen import parse_size, read_screen
 from gazegraph.storage import protect_inputs
 
@@ -25,13 +26,16 @@ def add_gaze_options(parser: argparse.ArgumentParser) -> None:
     add("--rate", type=_positive, metavar="HZ", help="sampling rate of files without timestamps")
     add("--time-unit", choices=TIME_UNITS, help="of timestamps whose column does not name it")
     add("--origin", choices=ORIGINS, help="where the pixel (0, 0) of a plain table lies")
+    add("--eye", choices=EYES, default="both", help="whose gaze to take; both are averaged")
+    add("--topic", choices=GAZE_TOPICS, help="of a bag; by default the first of these that it has")
 
 
 def gaze_options(arguments: argparse.Namespace) -> GazeOptions:
     """Collect what `add_gaze_options` parsed, for `read_gaze_file`."""
     sizes = arguments.screen_px, arguments.screen_mm, arguments.distance_mm
     screen = read_screen(arguments.screen) if arguments.screen else None
-    return GazeOptions(*sizes, screen, arguments.rate, arguments.time_unit, arguments.origin)
+    clock = arguments.rate, arguments.time_unit
+    return GazeOptions(*sizes, screen, *clock, arguments.origin, arguments.eye, arguments.topic)
 
 
 def result_paths(files: Sequence[Path], folder: Path, *others: Path | None) -> list[Path]:

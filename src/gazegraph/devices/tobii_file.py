@@ -8,6 +8,7 @@ import numpy as np
 
 from gazegraph.devices.tobii import POLL_SECONDS, Eye, Sample, Tracker
 from gazegraph.messages.base import SECOND, UNKNOWN
+from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions
 
 
@@ -21,15 +22,13 @@ class FileTracker(Tracker):
         self.finished = False
 
     def open(self) -> None:
-        from gazegraph.recordings.gaze_files import read_gaze_file  # a live tracker needs no polars
-
         recording = read_gaze_file(self._path, self._options)
         self.screen = recording.screen
-        points = recording.eye_points
+        points = {eye: recording.to_points(gaze) for eye, gaze in recording.eyes.items()}
         self._points = [points.get(side, points.get("both")) for side in ("left", "right")]
         self._pupils = [recording.pupils.get(side) for side in ("left", "right")]
-        elapsed = np.rint((recording.times - recording.times[0]) * SECOND).astype(np.int64)
-        self._times, self._next = self.clock() + elapsed, 0
+        elapsed = np.diff(recording.times, prepend=recording.times[0]).clip(0).cumsum()
+        self._times, self._next = self.clock() + np.rint(elapsed * SECOND).astype(np.int64), 0
 
     def read(self) -> list[Sample]:
         self.finished = self._next == len(self._times)

@@ -5,10 +5,10 @@ import math
 from gazegraph.devices.tobii import Eye
 from gazegraph.messages.base import UNKNOWN, Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
+from gazegraph.recordings.gaze_samples import EYE_MEMORY_SAMPLES
 from gazegraph.screen import ScreenGeometry
 
 _FURTHEST_SCREENS, _FURTHEST_EYE, _WIDEST_PUPIL = 5.0, 10.0, 0.015
-_MEMORY_SAMPLES = 64
 
 
 class Binocular:
@@ -30,7 +30,7 @@ class Binocular:
         first, second = ((eye.screen_x, eye.screen_y, *eye.origin) for eye in eyes)
         if left_seen and right_seen:
             self._pairs += 1
-            weight = 1 / min(self._pairs, _MEMORY_SAMPLES)
+            weight = 1 / min(self._pairs, EYE_MEMORY_SAMPLES)
             rows = list(zip(first, second, self._half_gap, strict=True))
             self._half_gap = [gap + weight * ((b - a) / 2 - gap) for a, b, gap in rows]
             x, y, ox, oy, oz = [(a + b) / 2 for a, b, _ in rows]

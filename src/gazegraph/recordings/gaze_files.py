@@ -1,16 +1,19 @@
-"""Read gaze files."""
+"""The one way in for gaze files of every kind."""
 
 from pathlib import Path
 
-import numpy as np
-
 from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording
-from gazegraph.tables import read_table
+
+_BAG_SUFFIXES = ".mcap", ".db3", ".zstd", ".yaml"
 
 
-def read_gaze_file(path: Path, options: GazeOptions) -> GazeRecording:
-    table = read_table(path, ("t_s", "x_px", "y_px"))
-    pixels = table.numbers("x_px", "y_px")
-    if "valid" in table:
-        pixels[table.numbers("valid")[:, 0] != 1] = np.nan
-    return GazeRecording(path, "plain", table.numbers("t_s")[:, 0], pixels, options)
+def read_gaze_file(path: Path, options: GazeOptions | None = None) -> GazeRecording:
+    """Read a Tobii export, an SDK dump, a plain table or a bag; docs/screen-rig.md lists them."""
+    # Each reader's libraries take a while to load, and a node may need neither.
+    if path.is_dir() or path.suffix.lower() in _BAG_SUFFIXES:
+        from gazegraph.recordings.gaze_bags import read_gaze_bag
+
+        return read_gaze_bag(path, options or GazeOptions())
+    from gazegraph.recordings.gaze_tables import read_gaze_table
+
+    return read_gaze_table(path, options or GazeOptions())

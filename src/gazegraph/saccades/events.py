@@ -1,6 +1,6 @@
 """Saccades, fixations and blinks from a stream of gaze angles, however it is cut into chunks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -63,19 +63,8 @@ class EventDetector:
 
     def feed(self, times: Floats, degrees: Floats) -> list[Event]:
         """Take seconds and (n, 2) azimuth and elevation, NaN if lost; return finished events."""
-        events: list[Event] = []
-        for start in range(0, len(times), _CHUNK_SAMPLES):
-            chunk = slice(start, start + _CHUNK_SAMPLES)
-            events += self._feed_chunk(times[chunk], degrees[chunk])
-        return events
-
-    def finish(self) -> list[Event]:
-        """Return the events that were waiting for later samples, and start afresh."""
-        events = self._stretch.advance(final=True)
-        self._stretch = _Stretch(self._label, self._count)
-        return events
-
-    def _feed_chunk(self, times: Floats, degrees: Floats) -> list[Event]:
+        if not len(times):
+            return []
         times = np.where(np.isfinite(times), times, np.nan)
         sound = (np.abs(degrees[:, 0]) <= 180) & (np.abs(degrees[:, 1]) <= 90)
         degrees = np.where(sound[:, None], degrees, np.nan)
@@ -89,6 +78,12 @@ class EventDetector:
             self._stretch.extend(times[start:stop], degrees[start:stop])
             self._count += stop - start
         return events + self._stretch.advance(final=False)
+
+    def finish(self) -> list[Event]:
+        """Return the events that were waiting for later samples, and start afresh."""
+        events = self._stretch.advance(final=True)
+        self._stretch = _Stretch(self._label, self._count)
+        return events
 
 
 class _Stretch:
@@ -166,6 +161,15 @@ def _kind(code: int, seconds: float) -> str | None:
     return {labels.SACCADE: "saccade", labels.PSO: "pso"}.get(code)
 
 
+def stream_events(times: Floats, degrees: Floats, method: str = "default") -> Iterator[Event]:
+    """Yield the events of a recording one by one, so that their samples need not all be held."""
+    detector = EventDetector(method)
+    for start in range(0, len(times), _CHUNK_SAMPLES):
+        chunk = slice(start, start + _CHUNK_SAMPLES)
+        yield from detector.feed(times[chunk], degrees[chunk])
+    yield from detector.finish()
+
+
 def detect_events(times: Floats, degrees: Floats, method: str = "default") -> list[Event]:
     """Return all the events of a recording; see `EventDetector.feed`.
 
@@ -174,5 +178,4 @@ def detect_events(times: Floats, degrees: Floats, method: str = "default") -> li
     >>> [event.kind for event in detect_events(times, np.column_stack([azimuth, 0 * azimuth]))]
     ['fixation', 'saccade', 'fixation']
     """
-    detector = EventDetector(method)
-    return detector.feed(times, degrees) + detector.finish()
+    return list(stream_events(times, degrees, method))
