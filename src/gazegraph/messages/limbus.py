@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from math import nan
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gazegraph.messages.base import Header, Message, Status
 from gazegraph.messages.face import EyeCamera
 
@@ -20,11 +23,14 @@ class Ellipse(Message):
 
 @dataclass(slots=True)
 class EyeLimbus(Message):
-    """One eye's limbus, in pixels of its crop."""
+    """One eye's limbus and pupil, in pixels of its crop. Edges are u, v, sigma, u, v, ..."""
 
     view: EyeCamera
     status: Status
     ellipse: Ellipse = field(default_factory=Ellipse)
+    edges: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
+    pupil: Ellipse = field(default_factory=Ellipse)
+    pupil_edges: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
 
 
 @dataclass(slots=True)
