@@ -110,3 +110,10 @@ class Look(Message):
     eye_contact: bool
     lost: float = 0.0
     interrupted: bool = False
+
+
+@dataclass(slots=True)
+class TFMessage(Message, ros_type="tf2_msgs/msg/TFMessage"):
+    """What ``/tf`` and ``/tf_static`` carry."""
+
+    transforms: list[TransformStamped]

@@ -1,0 +1,106 @@
+"""The ``robot_bridge`` node. Its shell holds all that needs tf2, ROS4HRI or RViz messages."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from gazegraph.attention.robot_frames import mount_frame
+from gazegraph.attention.scene import frame_of
+from gazegraph.errors import InputError
+from gazegraph.graph import topics
+from gazegraph.graph.parameters import Parameters, parameter
+from gazegraph.graph.stage import Stage
+from gazegraph.messages.attention import Attention, Targets, Transform, TransformStamped
+from gazegraph.messages.base import Header
+from gazegraph.messages.face import Face
+from gazegraph.messages.gaze import Screen
+from gazegraph.rig.rig_file import load_rig
+from gazegraph.screen import ScreenGeometry
+
+PERSON_FRAME = "person_"
+ROBOT = ""
+"""ROS4HRI's id for the robot itself."""
+
+
+@dataclass(frozen=True)
+class RobotBridgeParameters(Parameters):
+    rig_file: str = parameter("", "The rig whose narrow cameras get TF frames; empty: the default")
+    parent_frame: str = parameter(
+        "", "The robot's frame that carries the rig; empty if its URDF has the gaze's frame"
+    )
+    mount: tuple[float, ...] = parameter(
+        (0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
+        "x, y, z, roll, pitch and yaw of the camera in parent_frame, with x out of the lens, z up",
+    )
+    face_id: str = parameter(
+        "", "Ends the names of the face_, gaze_ and focus_ frames; empty: gazegraph and namespace"
+    )
+    person_id: str = parameter(
+        "", "The subject's ROS4HRI id; empty takes the tracked person who is where the eyes are"
+    )
+
+
+class RobotBridge(Stage[RobotBridgeParameters]):
+    """Joins gaze to a robot: TF frames, targets in its frames, ROS4HRI and RViz markers.
+
+    It publishes ``/tf``, ``/tf_static``, ``/humans/interactions/gazing`` and ``rviz/markers``,
+    each only while something subscribes.
+    """
+
+    parameters_type = RobotBridgeParameters
+
+    def __init__(self, parameters: RobotBridgeParameters) -> None:
+        super().__init__(parameters)
+        if len(parameters.mount) != 6:
+            raise InputError("parameter mount must be six numbers: x, y, z, roll, pitch, yaw")
+        if not re.fullmatch(r"([A-Za-z]\w*)?", parameters.face_id, re.ASCII):
+            raise InputError("parameter face_id must be a letter, then letters, digits or _")
+        self._rig = load_rig(parameters.rig_file)
+        self.targets = Targets(Header())
+        self.screen: ScreenGeometry | None = None
+        self.face: Face | None = None
+        self.is_wanted: Callable[[], bool] = lambda: False
+        self.forward: Callable[[Attention], None] = lambda _: None
+        self.target_frames = self.advertise(topics.TARGET_FRAMES)
+        self.subscribe(topics.ALL_TARGETS, self._on_targets)
+        self.subscribe(topics.SCREEN, self._on_screen)
+        self.subscribe(topics.FACE, self._on_face, when=lambda: self.is_wanted())
+        self.subscribe(topics.ATTENTION, lambda a: self.forward(a), when=lambda: self.is_wanted())
+
+    @property
+    def gaze_frame(self) -> str:
+        """Empty until gaze has flowed."""
+        return self.targets.header.frame_id
+
+    def foreign_frames(self) -> set[str]:
+        """Return the frames that ``attention`` needs the poses of."""
+        frames = {frame_of(target, self.screen) for target in self.targets.targets}
+        return frames - {"", self.gaze_frame} if self.gaze_frame else set()
+
+    def rig_frames(self) -> list[TransformStamped]:
+        """Return the frames that never move against the gaze's."""
+        frames, own = [], self.gaze_frame
+        if own and self.parameters.parent_frame:
+            frames.append(mount_frame(self.parameters.parent_frame, own, self.parameters.mount))
+        for camera in self._rig.narrow if own == self._rig.wide.frame_id else ():
+            pose = Transform(camera.pose.position, camera.pose.orientation)
+            frames.append(TransformStamped(Header(0, own), camera.frame_id, pose))
+        return frames
+
+    def receiver(self, state: Attention) -> str | None:
+        """Return the ROS4HRI id of whom the person is looking at, or None if it is nobody."""
+        if state.eye_contact:
+            return ROBOT
+        for target in self.targets.targets:
+            if target.name == state.target and target.frame_id.startswith(PERSON_FRAME):
+                return target.frame_id.removeprefix(PERSON_FRAME) or None
+        return None
+
+    def _on_targets(self, targets: Targets) -> None:
+        self.targets = targets
+
+    def _on_screen(self, screen: Screen) -> None:
+        self.screen = ScreenGeometry.from_message(screen)
+
+    def _on_face(self, face: Face) -> None:
+        self.face = face

@@ -1,0 +1,147 @@
+"""Calibration points clicked in a bag's eye pictures, written as a profile or as a table."""
+
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gazegraph.errors import GazegraphError, InputError
+from gazegraph.graph import topics
+from gazegraph.graph.pipeline import Pipeline
+from gazegraph.graph.stage import stage_type
+from gazegraph.messages.base import SECOND, Side
+from gazegraph.messages.face import EyeCrop, EyeImage
+from gazegraph.messages.services import Empty, PointRequest
+from gazegraph.messages.study import MarkerKind
+from gazegraph.recordings.bag_reader import Bag
+from gazegraph.storage import Document, atomic_write, write_text
+from gazegraph.views import overlays
+from gazegraph.views.monitor.controls import clicked_point, describe
+from gazegraph.views.monitor.pictures import crop_geometry
+from gazegraph.views.monitor.requests import Actions, Picture, Request
+
+_RUN_UP = SECOND // 3
+_REACTION = 6 * SECOND // 10
+_LISTED_MARKERS = 100
+Click = tuple[int, PointRequest]
+"""A frame's number, and what was clicked in it."""
+
+
+class BagPoints:
+    """The actions of the bag's page. Frames are found by time, so that no bag is read whole."""
+
+    def __init__(self, bag: Bag, out: Path) -> None:
+        if topics.EYE_IMAGE not in bag:
+            raise InputError(f"{bag.path} has no eye/image; only the corneal rig records it")
+        if out.suffix.lower() not in (".yaml", ".yml", ".csv"):
+            raise InputError(f"{out} must end in .yaml for a profile, or .csv for a table")
+        self._bag, self._out, self._lock = bag, out, threading.Lock()
+        self._frames = bag.count(topics.EYE_IMAGE)
+        self._period = max((bag.end - bag.start) // self._frames, 1)
+
+    def actions(self) -> Actions:
+        return {"bag": self._describe, "eye": self._eye, "write": self._write}
+
+    def _describe(self, _: Request) -> Document:
+        with self._lock:
+            records = list(self._bag.records(topics.MARKERS))
+        shown = [
+            {"label": marker.label, "frame": (time + _REACTION - self._bag.start) // self._period}
+            for source, time, data in records
+            if (marker := source.decode(data)).kind == MarkerKind.STIMULUS_ON
+        ]
+        return {
+            "name": str(self._bag.path),
+            "start": str(self._bag.start),
+            "out": self._out.name,
+            "frames": self._frames,
+            "period": self._period / SECOND,
+            "markers": shown[:_LISTED_MARKERS],
+        }
+
+    def _read(self, frame: int, run_up: int = 0) -> list[EyeImage]:
+        """Return the first eye image from that step on, after those of the time just before."""
+        time, images = self._bag.start + frame * self._period, []
+        with self._lock:
+            found = self._bag.records(topics.EYE_IMAGE, start=time - run_up, stop=time + SECOND)
+            for source, logged, data in found:
+                images.append(source.decode(data))
+                if logged >= time:
+                    break
+        return images
+
+    def _frame(self, request: Request) -> int:
+        return int(request.number("frame", 0, self._frames))
+
+    def _eye(self, request: Request) -> Picture | None:
+        side = request.number("side", 0, 1)
+        for image in self._read(self._frame(request)):
+            for crop in image.crops:
+                if crop.view.side == side:
+                    geometry = crop_geometry(crop, image.header.stamp)
+                    return Picture(overlays.eye_picture(crop), geometry)
+        return None
+
+    def _write(self, request: Request) -> Document:
+        clicks = [(self._frame(point), clicked_point(point)) for point in request.parts("points")]
+        if self._out.suffix.lower() == ".csv":
+            return self._write_table(clicks)
+        return self._write_profile(clicks)
+
+    def _write_profile(self, clicks: list[Click]) -> Document:
+        """The live graph's own stages and services do the work, so the profile is the same."""
+        tracker, estimator = (
+            kind(kind.parameters_type())
+            for kind in map(stage_type, ("limbus_tracker", "gaze_estimator"))
+        )
+        pipeline = Pipeline([tracker, estimator])
+        profiles = pipeline.collect(topics.PROFILE)
+        with pipeline:
+            for frame, point in clicks:
+                for image in self._read(frame, _RUN_UP):
+                    pipeline.send(topics.EYE_IMAGE, image)
+                added = estimator.endpoints["add_point"].call(point)
+                if not added.success:
+                    raise GazegraphError(f"the point at {point.id}: {added.message}")
+            solution = estimator.endpoints["solve"].call(Empty())
+        if not solution.success:
+            raise GazegraphError(solution.message)
+        write_text(self._out, profiles[-1].document)
+        return describe(solution) | {"message": f"wrote {self._out}: {solution.message}"}
+
+    def _write_table(self, clicks: list[Click]) -> Document:
+        from gazegraph.tables import write_table
+
+        rows = [self._row(point, self._crop(frame, point)) for frame, point in clicks]
+        write_table(self._out, {name: [row[name] for row in rows] for name in rows[0]})
+        return {"message": f"wrote {self._out}, for 'gazegraph corneal calibrate'"}
+
+    def _crop(self, frame: int, point: PointRequest) -> EyeCrop:
+        for image in self._read(frame):
+            for crop in image.crops:
+                if (image.header.stamp, crop.view.side) == (point.end, point.side):
+                    return crop
+        raise InputError(f"the bag has no such eye at {point.id}; remove that point")
+
+    def _row(self, point: PointRequest, crop: EyeCrop) -> dict[str, Any]:
+        """Store the crop beside the table, and return its row in the crop's own pixels."""
+        eye, info = Side(point.side).name.lower(), crop.view.camera_info
+        file = Path(f"{self._out.stem}_eyes") / f"{point.end}_{eye}.jpg"
+        with atomic_write(self._out.parent / file) as partial:
+            partial.write_bytes(crop.image.data.tobytes())
+        (fx, _, cx), (_, fy, cy), _ = info.image_matrix().tolist()
+        geometry = crop_geometry(crop, point.end)
+        full = np.array([point.reflection_u, point.reflection_v])
+        u, v = ((full - geometry["origin"]) / geometry["scale"]).tolist()
+        return {
+            "file": file.as_posix(),
+            "eye": eye,
+            "fx": fx,
+            "fy": fy,
+            "cx": cx,
+            "cy": cy,
+            "depth_mm": 1000 * crop.view.depth,
+            "reflection_u": u,
+            "reflection_v": v,
+        }

@@ -1,0 +1,117 @@
+"""The live page's pictures, drawn only when it asks for them."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import cv2
+import numpy as np
+
+from gazegraph.arrays import Pixels
+from gazegraph.graph import topics
+from gazegraph.graph.pairing import Stamped
+from gazegraph.messages.base import Side
+from gazegraph.messages.cornea import CorneaView, Projection
+from gazegraph.messages.face import EyeCrop
+from gazegraph.messages.images import to_pixels
+from gazegraph.storage import Document
+from gazegraph.views import overlays
+from gazegraph.views.monitor.latest import Latest
+from gazegraph.views.monitor.requests import Picture, Request
+
+S = TypeVar("S", bound=Stamped)
+R = TypeVar("R", bound=Stamped)
+_WIDEST_PX = 640
+
+
+def room(latest: Latest, _: Request) -> Picture | None:
+    if not (image := latest.last(topics.WIDE_COLOR)):
+        return None
+    picture = overlays.canvas(to_pixels(image))
+    if face := latest.last(topics.FACE):
+        overlays.draw_faces(picture, face)
+    return _shrunk(picture)
+
+
+def infrared(latest: Latest, _: Request) -> Picture | None:
+    images = latest.recent(topics.NARROW_IMAGE)
+    if not images:
+        return None
+    image, features = _newest_pair(images, latest.recent(topics.EYE_FEATURES))
+    picture = overlays.canvas(to_pixels(image))
+    if features:
+        overlays.draw_features(picture, features, latest.last(topics.NARROW_INFO))
+    return _shrunk(picture)
+
+
+def eye(latest: Latest, request: Request, side: Side) -> Picture | None:
+    """A `plain` picture is for clicking on: the tracker's own mark would sway the click."""
+    frames = [
+        f for f in latest.recent(topics.EYE_IMAGE) if any(c.view.side == side for c in f.crops)
+    ]
+    if not frames:
+        return None
+    frame, gaze = _newest_pair(frames, latest.recent(topics.GAZE))
+    crop = next(crop for crop in frame.crops if crop.view.side == side)
+    _, limbus = _newest_pair([frame], latest.recent(topics.EYE_LIMBUS))
+    picture = overlays.eye_picture(crop, limbus, None if request.flag("plain") else gaze)
+    return Picture(picture, crop_geometry(crop, frame.header.stamp))
+
+
+def own_view(latest: Latest, _: Request) -> Picture | None:
+    images = latest.recent(topics.CORNEA_VIEW)
+    if not images:
+        return None
+    image, found = _newest_pair(images, latest.recent(topics.CORNEA_FACES))
+    picture = overlays.canvas(to_pixels(image))
+    if not found:
+        return Picture(picture)
+    for face in found.faces:
+        overlays.draw_box(picture, face.box, overlays.GREEN if face.looked_at else overlays.GREY)
+    view = found.view
+    geometry = {
+        "panorama": view.projection == Projection.PANORAMA,
+        "forward": dict(zip("xyz", view.forward, strict=True)),
+        "down": dict(zip("xyz", view.down, strict=True)),
+        "field": view.field_of_view,
+        "width": view.width,
+        "height": view.height,
+    }
+    return Picture(picture, geometry)
+
+
+def read_view(geometry: Request) -> CorneaView:
+    """Take back the geometry that `own_view` gave with a picture."""
+    forward, down = (
+        (axis.number("x"), axis.number("y"), axis.number("z"))
+        for axis in (geometry.part("forward"), geometry.part("down"))
+    )
+    width, height = (int(geometry.number(name, 1, 2**16)) for name in ("width", "height"))
+    projection = Projection(geometry.flag("panorama"))
+    return CorneaView(projection, forward, down, geometry.number("field", 0.01, 7), width, height)
+
+
+def crop_geometry(crop: EyeCrop, stamp: int) -> Document:
+    """Return what turns a pixel of the crop into one of the full narrow image."""
+    origin, one = crop.view.camera_info.to_full_image(np.array([[0.0, 0.0], [1.0, 1.0]]))
+    return {
+        "stamp": str(stamp),
+        "side": int(crop.view.side),
+        "origin": origin.tolist(),
+        "scale": (one - origin).tolist(),
+    }
+
+
+def _newest_pair(images: list[S], results: Iterable[R]) -> tuple[S, R | None]:
+    """A result is drawn only on the very image that it came from."""
+    by_stamp = {result.header.stamp: result for result in results}
+    image = next((image for image in images if image.header.stamp in by_stamp), images[0])
+    return image, by_stamp.get(image.header.stamp)
+
+
+def _shrunk(picture: Pixels) -> Picture:
+    scale = _WIDEST_PX / picture.shape[1]
+    if scale < 1:
+        picture = np.asarray(
+            cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        )
+    return Picture(picture)
