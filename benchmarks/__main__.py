@@ -34,6 +34,7 @@ def main() -> int:
     # Ratios to peers are taken with one thread each.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[name] = "1"
+    sys.path.append(str(FOLDER.parent / "tests"))  # for the helpers that run live graphs
     short = 0
     for topic in options.topics or [topic for topic in TOPICS if topic not in ONLY_ON_REQUEST]:
         for figure in importlib.import_module(topic).measure(options.data):

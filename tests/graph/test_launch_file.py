@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from gazegraph.errors import InputError
 from gazegraph.graph.launch_file import find_launch_file, read_launch_file, read_parameters
-from gazegraph.graph.stage import stage_type
 
 NODE = "node: {pkg: gazegraph_ros, exec: attention"
 
@@ -22,10 +21,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("rig", ["corneal", "screen", "infrared"])
 def test_shipped_files_give_valid_parameters(rig):
     for node in read_launch_file(find_launch_file(rig), {}).nodes:
-        values = {
-            k: v for k, v in node.parameters().items() if k not in ("use_sim_time", "wait_for")
-        }
-        assert stage_type(node.executable).parameters_type.from_mapping(values)
+        assert node.stage().parameters
         assert node.respawn
         assert node.environment["GAZEGRAPH_NETWORK"] == "local"
 

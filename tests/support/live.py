@@ -2,20 +2,18 @@
 
 import os
 import tempfile
-import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from support.expectations import PATIENCE_SECONDS, wait_for
 
 from gazegraph.graph import topics
 from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 from gazegraph.graph.network import unused_domain
 from gazegraph.graph.supervisor import Supervisor
 from gazegraph.nodes.context import ros_is_installed
-
-PATIENCE_SECONDS = 60
 
 
 def need_ros():
@@ -47,12 +45,7 @@ class LiveGraph:
 
     def wait(self, condition, seconds=PATIENCE_SECONDS):
         """Return the condition's first true value, restarting killed nodes meanwhile."""
-        deadline = time.monotonic() + seconds
-        while not (value := condition()):
-            assert time.monotonic() < deadline, f"waited {seconds} s in vain; the log:\n{self.log}"
-            self.supervisor.poll()
-            time.sleep(0.02)
-        return value
+        return wait_for(condition, self.supervisor.poll, self.log_path.read_text, seconds)
 
 
 @contextmanager

@@ -46,6 +46,6 @@ def parse(words: Iterable[str]) -> dict[str, str]:
 def interruption() -> threading.Event:
     """Return an event that Ctrl-C sets, so that a second one cannot cut the shutdown short."""
     event = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(number, lambda *_: event.set())
     return event

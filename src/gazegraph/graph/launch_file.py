@@ -13,9 +13,13 @@ from typing import Any
 import yaml
 
 from gazegraph.errors import InputError
+from gazegraph.graph.parameters import Parameters
+from gazegraph.graph.stage import Stage, stage_type
 from gazegraph.paths import ROS_PACKAGE, share_directory
 from gazegraph.storage import Document, read_yaml, refusing_damage
 
+SHELL_PARAMETERS = ("use_sim_time", "wait_for")
+"""The node takes these itself; its stage never sees them."""
 _ATTRIBUTES = {
     "arg": {"name", "default", "description", "choice"},
     "node": {"pkg", "exec", "name", "namespace", "param", "remap", "respawn", "respawn_delay"}
@@ -54,6 +58,16 @@ class NodeDescription:
                 read_parameters(source, self.full_name) if isinstance(source, Path) else source
             )
         return values
+
+    def stage_parameters(self) -> Parameters:
+        """Return the validated parameters of the node's stage."""
+        values = {k: v for k, v in self.parameters().items() if k not in SHELL_PARAMETERS}
+        kind: type[Parameters] = stage_type(self.executable).parameters_type
+        return kind.from_mapping(values)
+
+    def stage(self) -> Stage[Any]:
+        """Build the node's stage, to run it without ROS."""
+        return stage_type(self.executable)(self.stage_parameters())
 
 
 @dataclass(frozen=True)

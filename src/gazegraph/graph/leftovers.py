@@ -1,6 +1,5 @@
 """State that outlives a killed node, and the clearing of what a killed graph left behind."""
 
-import fcntl
 import os
 import shutil
 import time
@@ -30,6 +29,8 @@ def _folder_name(pid: int) -> str:
 
 def reclaim() -> None:
     """Remove the state of launches that have ended, and Fast DDS segments that nobody holds."""
+    import fcntl  # absent on Windows, where this module is imported but no node runs
+
     for folder in runtime_directory().glob("launch-*"):
         with suppress(FileNotFoundError, ProcessLookupError):
             if _folder_name(int(folder.name.split("-")[1])) == folder.name:

@@ -23,7 +23,7 @@ def main(executable: str, arguments: Sequence[str] | None = None) -> int:
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
-    _tune_process()
+    tune_process()
     reclaim()
     try:
         with ros_context(executable, sys.argv if arguments is None else arguments) as context:
@@ -51,7 +51,7 @@ def _shell_name(executable: str) -> str:
     return "gazegraph.nodes.shell:StageNode"
 
 
-def _tune_process() -> None:
+def tune_process() -> None:
     """Must run before NumPy and OpenCV load."""
     # The graph is parallel already; a thread pool in each node only fights the others.
     for name in _THREAD_VARIABLES:

@@ -1,0 +1,52 @@
+"""Every launch file under upstream ROS 2 launch. colcon test runs this with launch_test."""
+
+import os
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import launch_testing
+import launch_testing.actions
+import launch_testing.asserts
+from ament_index_python import get_package_share_directory
+
+import launch
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from support import expectations
+
+from gazegraph.graph.launch_file import read_launch_file
+from gazegraph.graph.network import unused_domain
+from gazegraph.nodes.client import graph_client
+
+SCRATCH = tempfile.TemporaryDirectory()
+
+
+@launch_testing.parametrize("name", expectations.LAUNCH_FILES)
+def generate_test_description(name):
+    os.environ["ROS_DOMAIN_ID"] = str(unused_domain())
+    path = Path(get_package_share_directory("gazegraph_ros"), "launch", f"{name}.launch.yaml")
+    scratch = Path(tempfile.mkdtemp(dir=SCRATCH.name))
+    arguments = expectations.arguments_without_hardware(name, scratch)
+    source = launch.launch_description_sources.AnyLaunchDescriptionSource(str(path))
+    actions = [
+        launch.actions.IncludeLaunchDescription(source, launch_arguments=arguments.items()),
+        launch_testing.actions.ReadyToTest(),
+    ]
+    nodes = [node.full_name for node in read_launch_file(path, arguments).nodes]
+    return launch.LaunchDescription(actions), {"nodes": nodes}
+
+
+class TestRunningGraph(unittest.TestCase):
+    def test_gaze_and_health(self, nodes, proc_info):
+        with graph_client() as client:
+            expectations.assert_gaze_follows_the_truth(client)
+            expectations.assert_healthy(client, nodes)
+        assert len(proc_info.processes()) == len(nodes), "the two readers of the file disagree"
+
+
+@launch_testing.post_shutdown_test()
+class TestShutdown(unittest.TestCase):
+    def test_every_node_ended_cleanly(self, proc_info):
+        launch_testing.asserts.assertExitCodes(proc_info)

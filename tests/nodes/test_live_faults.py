@@ -1,0 +1,117 @@
+"""A day in the lab: cables come loose, nodes die and the computer is busy."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from support.expectations import wait_for
+from support.faults import FAULTS, SOURCES, lab, lens_faults
+from support.live import need_ros
+
+from gazegraph.graph import topics
+from gazegraph.graph.leftovers import SHARED_MEMORY, reclaim
+from gazegraph.graph.network import unused_domain
+from gazegraph.messages import services
+from gazegraph.messages.base import SECOND, Status
+
+pytestmark = pytest.mark.live
+
+
+@pytest.mark.parametrize("rig", ["corneal", "screen"])
+def test_sources_that_fail_are_named_and_come_back(rig, tmp_path):
+    with lab(rig, tmp_path, absent=SOURCES[rig]) as bench:
+        for node in SOURCES[rig]:
+            bench.complaint(node)
+            (tmp_path / node).unlink()
+        bench.valid_gaze()
+        for node in SOURCES[rig]:
+            bench.recovery(node)
+            for fault in FAULTS:
+                bench.break_source(node, fault)
+        assert not any(running.restarts for running in bench.graph.supervisor.processes.values())
+
+
+@pytest.mark.parametrize("controller", ["scf4", "grbl"])
+def test_a_lens_that_fails_is_named_and_homed_again(controller, tmp_path):
+    assert [fault for fault, *_ in lens_faults(controller, tmp_path)] == ["absent", *FAULTS]
+
+
+@pytest.mark.parametrize("rig", SOURCES)
+def test_any_node_may_be_killed(rig, tmp_path):
+    with lab(rig, tmp_path) as bench:
+        bench.valid_gaze()
+        processes = bench.graph.supervisor.processes.values()
+        killed = [
+            r
+            for r in processes
+            if rig == "corneal"
+            or r.node.name not in ("monitor", "recorder", "attention", "robot_bridge")
+        ]
+        for running in killed:
+            bench.kill(running.node.name)
+        assert [r.restarts for r in processes] == [int(r in killed) for r in processes]
+
+
+def test_a_restarted_node_keeps_its_calibration_and_a_new_session_drops_it(tmp_path):
+    with lab("infrared", tmp_path, mapping="", record=tmp_path / "bags") as bench:
+        call, wait = bench.graph.client.call, bench.graph.wait
+        wait(lambda: bench.gazes and bench.gazes[-1].status == Status.UNCALIBRATED)
+        request = services.FileRequest(str(tmp_path / "mapping.yaml"))
+        assert call("gaze_mapper/load", services.FILE, request).success
+        bench.valid_gaze()
+        bench.kill("gaze_mapper")
+        next_child = services.SessionRequest("next")
+        assert call("recorder/start_session", services.START_SESSION, next_child).success
+        wait(lambda: bench.gazes[-1].status == Status.UNCALIBRATED)
+
+
+def test_a_stalled_node_drops_old_images_instead_of_falling_behind(tmp_path):
+    with lab("corneal", tmp_path) as bench:
+        frames = bench.graph.client.collect(topics.TRUTH)
+        bench.valid_gaze()
+        tracker = bench.graph.pid("limbus_tracker")
+        os.kill(tracker, signal.SIGSTOP)
+        first = len(frames)
+        bench.graph.wait(lambda: len(frames) > first + 90)
+        missed = {frame.header.stamp for frame in frames[first:]}
+        os.kill(tracker, signal.SIGCONT)
+        bench.valid_gaze()
+        stamps = [gaze.header.stamp for gaze in bench.gazes]
+        assert len(missed.intersection(stamps)) < len(missed) / 3
+        assert stamps == sorted(set(stamps))
+        assert max(stamps) - min(missed) > SECOND
+
+
+@pytest.mark.parametrize("victims", ["launcher", "all"])
+def test_a_killed_graph_leaves_nothing_behind(victims):
+    need_ros()
+    command = [
+        sys.executable,
+        "-m",
+        "gazegraph",
+        "launch",
+        "screen",
+        "source:=sim",
+        "monitor_port:=0",
+    ]
+    environment = os.environ | {"ROS_DOMAIN_ID": str(unused_domain())}
+    with subprocess.Popen(command, env=environment) as launcher:
+
+        def segments():
+            nodes = psutil.Process(launcher.pid).children()
+            held = [[f.path for f in n.open_files() if f.path.endswith("_el")] for n in nodes]
+            return len(nodes) == 6 and all(held) and (nodes, held)
+
+        wait_for(segments)
+        time.sleep(2.5)  # segments younger than this may still be being set up, and are spared
+        nodes, held = segments()
+        for process in [launcher, *(nodes if victims == "all" else [])]:
+            process.kill()
+    wait_for(lambda: all(not n.is_running() or n.status() == psutil.STATUS_ZOMBIE for n in nodes))
+    reclaim()
+    left = {str(path) for path in SHARED_MEMORY.iterdir() if "port" not in path.name}
+    assert not left & {path.removesuffix("_el") for paths in held for path in paths}

@@ -1,0 +1,62 @@
+"""What a running graph must show, whether gazegraph launch or ros2 launch started it."""
+
+import time
+
+import numpy as np
+
+from gazegraph.arrays import angle_between
+from gazegraph.graph import topics
+from gazegraph.messages.base import SECOND, Header, Status
+from gazegraph.messages.diagnostics import Level
+from gazegraph.messages.gaze import Gaze
+from gazegraph.recordings.bag_writer import BagWriter
+from gazegraph.sim.rigs import simulated_rig
+
+LAUNCH_FILES = ("corneal", "screen", "infrared", "replay")
+PATIENCE_SECONDS = 60
+
+
+def wait_for(condition, meanwhile=lambda: None, explain=lambda: "", seconds=PATIENCE_SECONDS):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s in vain\n{explain()}"
+        meanwhile()
+        time.sleep(0.02)
+    return value
+
+
+def arguments_without_hardware(launch_file, scratch):
+    if launch_file != "replay":
+        return simulated_rig(launch_file, scratch) | {"monitor_port": "0"}
+    with BagWriter(scratch / "played") as bag:
+        for index in range(90):
+            stamp = SECOND + index * SECOND // 30
+            gaze = Gaze(Header(stamp, "eye"), Status.VALID, (0, 0, 0.5), (0.6, 0, -0.8), 0.01)
+            bag.write(topics.TRUTH, gaze, stamp)
+            bag.write(topics.GAZE, gaze, stamp)
+    return {"bag": str(scratch / "played"), "loop": "true", "monitor_port": "0"}
+
+
+def assert_gaze_follows_the_truth(client):
+    gazes, truths = client.collect(topics.GAZE), client.collect(topics.TRUTH)
+
+    def pairs():
+        true = {t.header.stamp: t.direction for t in truths[:] if t.status == Status.VALID}
+        valid = [g for g in gazes[:] if g.status == Status.VALID and g.header.stamp in true]
+        return len(valid) >= 60 and np.array([(g.direction, true[g.header.stamp]) for g in valid])
+
+    wait_for(lambda: pairs() is not False)
+    found, true = pairs().transpose(1, 0, 2)
+    assert np.degrees(np.median(angle_between(found, true))) < 5
+
+
+def assert_healthy(client, nodes):
+    latest = {}
+    client.listen(
+        topics.DIAGNOSTICS, lambda array: latest.update({s.name: s for s in array.status})
+    )
+    wait_for(
+        lambda: all(name in latest and latest[name].level < Level.ERROR for name in nodes),
+        explain=lambda: [(name, status.message) for name, status in latest.items()],
+    )

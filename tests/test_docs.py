@@ -1,0 +1,50 @@
+"""The manual agrees with the code."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+from gazegraph import __version__
+from gazegraph.cli import build_parser
+from gazegraph.cli.launch import parse
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def test_the_reference_is_current():
+    generated = runpy.run_path(str(ROOT / "docs" / "build_reference.py"))["generated_files"]()
+    stale = [path.name for path, text in generated.items() if path.read_text() != text]
+    assert stale == [], "run docs/build_reference.py"
+
+
+def test_one_version():
+    assert f'version = "{__version__}"' in (ROOT / "pyproject.toml").read_text()
+    assert f"<version>{__version__}</version>" in (ROOT / "package.xml").read_text()
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@each_page
+def test_example_commands_are_accepted(page):
+    blocks = re.findall(r"```(?:sh|bash)\n(.*?)```", page.read_text(), re.DOTALL)
+    for line in "".join(blocks).replace("\\\n", " ").splitlines():
+        if not re.match(r"(gazegraph|\./run) (?!test|lint|bench)", line):
+            continue
+        words = shlex.split(line, comments=True)[1:]
+        options = build_parser(words[0]).parse_args(words)
+        if words[0] == "launch" and "." not in options.file:
+            assert read_launch_file(find_launch_file(options.file), parse(options.arguments)).nodes
