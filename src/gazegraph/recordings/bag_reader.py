@@ -11,9 +11,19 @@ from typing import Any
 from rosbags.interfaces import Connection
 
 from gazegraph.errors import InputError
-from gazegraph.graph.topics import BY_NAME, Topic
+from gazegraph.graph.topics import (
+    BY_NAME,
+    EYE_FEATURES,
+    EYE_IMAGE,
+    EYE_LIMBUS,
+    FACE,
+    GAZE_RAW,
+    Topic,
+)
+from gazegraph.messages.base import Header
 from gazegraph.messages.camera import CompressedImage, Image
 from gazegraph.messages.codec import M, deserialize, serialize
+from gazegraph.messages.study import Marker
 from gazegraph.paths import ROS_PACKAGE
 from gazegraph.recordings import transport
 from gazegraph.recordings.bag_files import open_readers, refusing_damaged_bag
@@ -21,6 +31,15 @@ from gazegraph.recordings.columns import ColumnReader, Columns
 from gazegraph.recordings.definitions import converter
 
 _LONGEST_FIRST = sorted(BY_NAME.values(), key=lambda topic: -len(topic.name))
+_SIGNS_OF_RIGS: dict[str, tuple[Topic[Any], ...]] = {
+    "infrared": (EYE_FEATURES,),
+    "screen": (GAZE_RAW,),
+    "corneal": (EYE_LIMBUS, EYE_IMAGE, FACE),
+}
+
+
+class NoDataError(InputError):
+    """The bag is whole, but holds nothing to work on, as if recorded before tracking began."""
 
 
 @dataclass
@@ -88,6 +107,11 @@ class Bag:
         """The topics that have messages."""
         return list(dict.fromkeys(source.topic for source in self._sources))
 
+    @property
+    def rig(self) -> str | None:
+        """The kind of rig, as its launch file is named, if the topics tell."""
+        return next((rig for rig, signs in _SIGNS_OF_RIGS.items() if self.count(*signs)), None)
+
     def count(self, *topics: Topic[Any]) -> int:
         return sum(source.connection.msgcount for source in self._sources if source.topic in topics)
 
@@ -114,15 +138,21 @@ class Bag:
     def read(
         self, columns: Mapping[Topic[Any], Sequence[str]], whole: Sequence[Topic[Any]] = ()
     ) -> tuple[dict[Topic[Any], Columns], dict[Topic[Any], list[Any]]]:
-        """In one pass, return fields of some topics as arrays, and the messages of others."""
+        """In one pass, return fields of some topics as arrays, and the messages of others.
+
+        A marker sent without a stamp, as by ``ros2 topic pub``, gets its log time.
+        """
         readers = {t.name: ColumnReader(t.kind.ROS_TYPE, paths) for t, paths in columns.items()}
         messages: dict[Topic[Any], list[Any]] = {topic: [] for topic in whole}
         with refusing_damaged_bag(self.path):
-            for source, _, data in self.records(*columns, *whole):
+            for source, time, data in self.records(*columns, *whole):
                 if reader := readers.get(source.topic.name):
                     reader.add(data)
-                else:
-                    messages[source.topic].append(source.decode(data))
+                    continue
+                message = source.decode(data)
+                if isinstance(message, Marker) and not message.header.stamp:
+                    message.header = Header(time, message.header.frame_id)
+                messages[source.topic].append(message)
             return {topic: readers[topic.name].finish() for topic in columns}, messages
 
     def columns(self, topic: Topic[Any], *paths: str) -> Columns:
@@ -170,7 +200,7 @@ def _find_sources(
     sources = [s for s in sources if s.stored is s.topic or s.topic not in raw]
     if not sources:
         held = ", ".join(sorted({connection.topic for connection in connections})[:8])
-        raise InputError(
+        raise NoDataError(
             f"{path} holds none of gazegraph's topics, only {held}; name them with --remap"
             if held
             else f"{path} holds no messages"

@@ -55,8 +55,7 @@ class BagWriter:
     """
 
     def __init__(self, path: Path, namespace: str = "") -> None:
-        if not is_vacant(path):
-            raise InputError(f"{path} exists, and a recording is never replaced; name a new folder")
+        require_vacant(path)
         path.mkdir(parents=True, exist_ok=True)
         self.path = path
         self._prefix = f"/{namespace.strip('/')}/".replace("//", "/")
@@ -182,6 +181,11 @@ class BagWriter:
 def is_vacant(path: Path) -> bool:
     """Return whether `path` is absent or an empty folder."""
     return not path.exists() or (path.is_dir() and not any(path.iterdir()))
+
+
+def require_vacant(path: Path) -> None:
+    if not is_vacant(path):
+        raise InputError(f"{path} exists, and a recording is never replaced; name a new folder")
 
 
 def _offered_qos(topic: Topic[Any]) -> dict[str, str]:

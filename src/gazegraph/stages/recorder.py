@@ -18,7 +18,6 @@ from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.stage import Stage
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages import services
-from gazegraph.messages.attention import Targets
 from gazegraph.messages.base import Header, Message
 from gazegraph.messages.camera import CameraInfo, Image
 from gazegraph.messages.codec import deserialize, serialize
@@ -69,15 +68,13 @@ class Recorder(Stage[RecorderParameters]):
         self._directory = parameters.directory or DEFAULT_DIRECTORY
         self._writer: BagWriter | None = None
         self._needs_consent = False
-        self._standing: dict[tuple[str, str], tuple[Topic[Any], Message]] = {}
+        self._latched: dict[tuple[str, str], tuple[Topic[Any], Message]] = {}
         self._next_check = 0.0
         self._session = self.advertise(topics.SESSION)
         self.streams: list[Topic[Any]] = []
         """The topics that matter only while a bag is open, and need not be decoded."""
         for topic in topics.BY_NAME.values():
-            if topic is topics.TARGETS:
-                self.subscribe(topic, self._on_targets)
-            elif topic.delivery is Delivery.LATCHED:
+            if topic.delivery is Delivery.LATCHED:
                 if topic is not topics.SESSION:
                     self.subscribe(topic, partial(self._on_latched, topic))
             elif topic.kind not in (Image, CameraInfo) or (
@@ -141,9 +138,9 @@ class Recorder(Stage[RecorderParameters]):
                 "characters"
             )
         self._close()
-        self._standing = {
+        self._latched = {
             key: entry
-            for key, entry in self._standing.items()
+            for key, entry in self._latched.items()
             if not isinstance(entry[1], Calibration | Recalibration)
         }
         self.session = Session(
@@ -182,10 +179,8 @@ class Recorder(Stage[RecorderParameters]):
         return self._update() if request.data else self._stop(Empty())
 
     def _on_latched(self, topic: Topic[Any], message: Message) -> None:
-        self._standing[topic.name, message.node if isinstance(message, Settings) else ""] = (
-            topic,
-            message,
-        )
+        sender = message.node if isinstance(message, Settings) else ""
+        self._latched[topic.name, sender] = topic, message
         if isinstance(message, Terms):
             self._needs_consent = message.needs_consent
             self.health.values["attribution"] = message.attribution
@@ -193,16 +188,6 @@ class Recorder(Stage[RecorderParameters]):
                 self._close(discard=True)
                 self._update()
         self._write(topic, message)
-
-    def _on_targets(self, message: Targets) -> None:
-        """Targets stay until they are removed, so a later bag needs them too."""
-        for name in (*message.remove, *(target.name for target in message.targets)):
-            self._standing.pop((topics.TARGETS.name, name), None)
-        for target in message.targets:
-            if not target.lifetime:
-                alone = Targets(message.header, [target])
-                self._standing[topics.TARGETS.name, target.name] = topics.TARGETS, alone
-        self._write(topics.TARGETS, message)
 
     def _write(self, topic: Topic[Any], message: Message) -> None:
         if self._writer:
@@ -234,7 +219,7 @@ class Recorder(Stage[RecorderParameters]):
         self._writer = BagWriter(self._new_bag(directory), self.namespace)
         self.session = replace(self.session, recording=True, bag=str(self._writer.path))
         self.health.clear("recording")
-        for topic, message in self._standing.values():
+        for topic, message in self._latched.values():
             self._write(topic, message)
 
     def _new_bag(self, directory: Path) -> Path:
