@@ -14,8 +14,7 @@ from gazegraph.messages.base import SECOND, Point, Status, Vector
 from gazegraph.messages.gaze import Gaze
 
 _SMALLEST_SIGMA = math.radians(0.1)
-_MARGIN_IN_SIGMAS = 0.75
-_SMALLEST_MARGIN = math.radians(0.3)
+_SMALLEST_MARGIN = math.radians(0.5)
 _LISTED_FROM = 0.01
 
 
@@ -64,8 +63,7 @@ class Observer:
         best, current = max(chances, key=chances.__getitem__), self._current()
         if current in (best, NOTHING):
             return best
-        margin = max(_MARGIN_IN_SIGMAS * sigma, _SMALLEST_MARGIN)
-        lenient = probabilities(outlines, gaze, sigma, current, margin)
+        lenient = probabilities(outlines, gaze, sigma, current, max(sigma, _SMALLEST_MARGIN))
         return current if max(lenient, key=lenient.__getitem__) == current else best
 
     def _current(self) -> str:

@@ -9,7 +9,7 @@ from gazegraph.messages.base import SECOND, Vector
 
 _WINDOW = SECOND // 4
 _STEPS_KEPT = 31
-_JUMP_IN_STEPS = 2.0
+_JUMP_IN_STEPS = 2.5
 """The median step between noisy samples is 1.7 sigma, so noise seldom jumps this far."""
 
 

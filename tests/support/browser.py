@@ -1,0 +1,46 @@
+"""A page in real Chromium. A script error or a breach of the page's policy fails the test."""
+
+import os
+import shutil
+import socket
+from contextlib import contextmanager
+
+import pytest
+
+from gazegraph.views.monitor.access import HOST
+
+PATIENCE_MS = 60_000
+
+
+def free_port():
+    with socket.create_server((HOST, 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+@contextmanager
+def browser_page(address):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    api = pytest.importorskip("playwright.sync_api")
+    api.expect.set_options(timeout=PATIENCE_MS)
+    with api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
+        page, problems = browser.new_page(viewport={"width": 1440, "height": 860}), []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: problems.append(error.message))
+        page.on(
+            "console", lambda line: "Security Policy" in line.text and problems.append(line.text)
+        )
+        page.goto(address)
+        page.shows = lambda selector, text: api.expect(page.locator(selector)).to_contain_text(text)
+        yield page
+        browser.close()
+    assert problems == []
