@@ -222,3 +222,8 @@ def by_target(looks: Complexes, targets: Complexes) -> tuple[Complexes, Complexe
         return looks[order], different
     medians = [np.median(as_pairs(looks[index == k]), axis=0) for k in range(len(different))]
     return as_points(np.array(medians))[:, 0], different
+
+
+def evenly(total: int, most: int) -> Integers:
+    """Return at most `most` indices, spread evenly over `total`."""
+    return np.linspace(0, total - 1, min(total, most)).round().astype(int)

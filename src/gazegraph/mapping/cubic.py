@@ -1,4 +1,4 @@
-"""A cubic that bends only as far as the points justify, fitted without the points that were missed."""
+"""A cubic that bends only as far as the points justify, and the points that were missed."""
 
 import numpy as np
 

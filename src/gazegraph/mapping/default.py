@@ -25,7 +25,7 @@ _WORST_FIT = 0.25
 """The error, as a share of the targets' spread, at which a calibration means nothing."""
 _BENDS_WITHIN = 2.0
 _ANSWERS_WITHIN = 6.0
-"""Both in spreads of the calibration's places from their middle; a grid's corners are at 1.2 to 1.4."""
+"""In spreads of the calibration's places from their middle; a grid's corners are near 1.3."""
 
 
 @dataclass(eq=False)
@@ -39,7 +39,7 @@ class DefaultMapping(NormalisedMapping):
     camera: ArrayLike | None = None
     lights: ArrayLike | None = None
 
-    # Four noisy glints say little about shear and keystone, and a head movement changes them little.
+    # Four noisy glints say little about shear and keystone, which the head changes little.
     stiffness = 16.0, 0.25
 
     @property
@@ -121,7 +121,7 @@ class DefaultMapping(NormalisedMapping):
         order = gaps.argmin(axis=1)
         if not 0.4 < size < 3 or gaps.min(axis=1).max() > 0.4 or len(set(order)) < len(order):
             raise InputError(
-                "the lights' positions do not fit the glints; give them in the targets' unit and axes"
+                "the lights' positions do not fit the glints; use the targets' unit and axes"
             )
         normalisation = Normalisation(glints, (0, 0))
         return complex(normalisation.solve(normalisation.forms @ seen[order])[0])

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask
-from gazegraph.mapping.base import NOWHERE, Complexes, Numbers
+from gazegraph.mapping.base import NOWHERE, Complexes, Numbers, evenly
 
 _MATCH_DISTANCE = 0.2
 """How far a glint may lie from its place, as a share of the pattern's spread."""
@@ -13,6 +13,7 @@ _MAX_ROLL = math.radians(40)
 _MAX_SCALE = 2.0
 _CLEAR_LEAD = 0.25
 _MAX_DISTANCES_AT_ONCE = 2**22
+_ROWS_TO_LEARN_FROM, _CANDIDATES = 48, 12
 
 
 def is_plausible(turn: Numbers) -> Numbers:
@@ -34,7 +35,8 @@ def match_glints(glints: Complexes, pattern: Complexes) -> tuple[Complexes, Mask
     tied = np.zeros(len(glints), bool)
     for start in range(0, len(glints), step):
         part = slice(start, start + step)
-        _match(glints[part], pattern, ordered[part], tied[part])
+        with np.errstate(all="ignore"):
+            _match(glints[part], pattern, ordered[part], tied[part])
     return ordered, tied
 
 
@@ -78,3 +80,34 @@ def _oddness(turn: Complexes) -> Floats:
     """Cost of a change of size and, far rarer, of roll; always below that of a missing glint."""
     change = np.log(turn)
     return np.asarray(0.9 * np.tanh(4 * change.real**2 + 30 * change.imag**2))
+
+
+def commonest_pattern(glints: Complexes) -> Complexes:
+    """Return the centred pattern in rows of glints; a single zero if there is just one light.
+
+    Several rows are tried as the pattern, keeping of each the glints that most rows share.
+    """
+    glints = glints[evenly(len(glints), _ROWS_TO_LEARN_FROM)]
+    best, best_score = np.zeros(1, complex), 0.0
+    counts = np.isfinite(glints).sum(axis=1)
+    usual_first = np.argsort(-np.bincount(counts)[counts], kind="stable")
+    for row in glints[usual_first[evenly(len(glints), _CANDIDATES)]]:
+        candidate = np.array(list(dict.fromkeys(row[np.isfinite(row)].tolist())))
+        if len(candidate) < 2:
+            continue
+        ordered, _ = match_glints(glints, candidate - candidate.mean())
+        shares = np.isfinite(ordered).mean(axis=0)
+        common: Mask = shares > 0.5
+        score = float((shares[common] - 0.5).sum())
+        if common.sum() > 1 and score > best_score:
+            best, best_score = _mean_pattern(ordered[:, common], candidate[common]), score
+            if np.isfinite(ordered[:, common]).sum() == counts.sum():
+                break
+    return best
+
+
+def _mean_pattern(ordered: Complexes, start: Complexes) -> Complexes:
+    """Average rows with gaps, after shifting each onto `start`."""
+    offsets = ordered[np.isfinite(ordered).any(axis=1)] - start
+    pattern = start + np.nanmean(offsets - np.nanmean(offsets, axis=1, keepdims=True), axis=0)
+    return np.asarray(pattern - pattern.mean())

@@ -7,7 +7,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from gazegraph.arrays import Integers, Mask
 from gazegraph.errors import InputError
 from gazegraph.mapping.base import (
     MAX_GLINTS,
@@ -15,17 +14,17 @@ from gazegraph.mapping.base import (
     Complexes,
     Numbers,
     as_pairs,
+    evenly,
     spread,
     stored_points,
 )
-from gazegraph.mapping.glint_matching import is_plausible, match_glints
+from gazegraph.mapping.glint_matching import commonest_pattern, is_plausible, match_glints
 from gazegraph.mapping.normalisation import Normalisation
 from gazegraph.storage import Document
 
 _MAX_MISFIT = 0.12
 """How far a glint may lie off the best similarity, as a share of the pattern's spread."""
-_ROWS_TO_LEARN_FROM = 48
-_CANDIDATES = 12
+_ROWS_TO_CHECK = 100
 _NEAR_CALIBRATED_RANGE = 0.15
 
 
@@ -65,8 +64,8 @@ class GlintPattern:
     @classmethod
     def learn(cls, points: Complexes, stiffness: tuple[float, float]) -> "GlintPattern":
         """Find the pattern in a calibration's rows of pupil and glints."""
-        rows = points[_evenly(len(points), _ROWS_TO_LEARN_FROM)]
-        glints = _commonest_pattern(rows[:, 1:])
+        rows = points[evenly(len(points), _ROWS_TO_CHECK)]
+        glints = commonest_pattern(points[:, 1:])
         if len(glints) == 1:
             return cls(glints, stiffness)
         ordered, _ = match_glints(rows[:, 1:], glints)
@@ -166,35 +165,3 @@ class GlintPattern:
         for misfit in misfits:
             fits &= abs(misfit) < limit
         return place, size / self._size, fits
-
-
-def _evenly(total: int, most: int) -> Integers:
-    return np.linspace(0, total - 1, min(total, most)).round().astype(int)
-
-
-def _commonest_pattern(glints: Complexes) -> Complexes:
-    """Try several rows as the pattern, keeping of each the glints that most rows share."""
-    best, best_score = np.zeros(1, complex), 0.0
-    counts = np.isfinite(glints).sum(axis=1)
-    usual_first = np.argsort(-np.bincount(counts)[counts], kind="stable")
-    for row in glints[usual_first[_evenly(len(glints), _CANDIDATES)]]:
-        candidate = np.array(list(dict.fromkeys(row[np.isfinite(row)].tolist())))
-        if len(candidate) < 2:
-            continue
-        with np.errstate(all="ignore"):
-            ordered, _ = match_glints(glints, candidate - candidate.mean())
-        shares = np.isfinite(ordered).mean(axis=0)
-        common: Mask = shares > 0.5
-        score = float((shares[common] - 0.5).sum())
-        if common.sum() > 1 and score > best_score:
-            best, best_score = _mean_pattern(ordered[:, common], candidate[common]), score
-            if np.isfinite(ordered[:, common]).sum() == counts.sum():
-                break
-    return best
-
-
-def _mean_pattern(ordered: Complexes, start: Complexes) -> Complexes:
-    """Average rows with gaps, after shifting each onto `start`."""
-    offsets = ordered[np.isfinite(ordered).any(axis=1)] - start
-    pattern = start + np.nanmean(offsets - np.nanmean(offsets, axis=1, keepdims=True), axis=0)
-    return np.asarray(pattern - pattern.mean())

@@ -5,14 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gazegraph.mapping.base import Complexes, Mapping, Numbers
+from gazegraph.arrays import Floats
+from gazegraph.mapping.base import Complexes, Mapping, Numbers, as_pairs, as_points, stored_points
 from gazegraph.mapping.descriptors import PolynomialDescriptor
+from gazegraph.mapping.glint_matching import commonest_pattern, match_glints
 from gazegraph.mapping.terms import Polynomial
 from gazegraph.storage import Document
 
 
 class VectorMapping(Mapping):
     """A mapping of the pupil minus glint 0, in pixels. Other glints are passed over."""
+
+    def in_light_order(self, features: Floats, *, calibrating: bool = False) -> Floats:
+        """Put a detector's unordered glints in the calibration's order, so glint 0 keeps its light.
+
+        When `calibrating`, the order is taken from these rows instead.
+        """
+        points = as_points(features)
+        pattern = commonest_pattern(points[:, 1:]) if calibrating else self._glints
+        if len(pattern) < 2:
+            return features
+        return np.column_stack([points[:, 0], match_glints(points[:, 1:], pattern)[0]]).view(float)
 
     @abstractmethod
     def _fit_vectors(self, vectors: Complexes, targets: Complexes) -> None: ...
@@ -25,12 +38,19 @@ class VectorMapping(Mapping):
         seen = np.isfinite(vectors)
         self._check_looks(vectors[seen], targets[seen])
         self._fit_vectors(vectors[seen], targets[seen])
+        self._glints = commonest_pattern(points[seen, 1:])
 
     def _map_many(self, points: Complexes) -> Complexes:
         return np.asarray(self._map(points[:, 0] - points[:, 1]))
 
     def _map_one(self, points: list[complex]) -> tuple[complex, float]:
         return self._map(points[0] - points[1]), 1.0
+
+    def _state(self) -> Document:
+        return {"glints": as_pairs(self._glints).tolist()}
+
+    def _restore(self, state: Document) -> None:
+        self._glints = stored_points(state["glints"])
 
 
 @dataclass(eq=False)
@@ -61,8 +81,10 @@ class PolynomialMapping(VectorMapping):
         return self._polynomial(vector)
 
     def _state(self) -> Document:
-        return {"terms": self.descriptor.to_entry(), **self._polynomial.coefficients}
+        terms = {"terms": self.descriptor.to_entry()}
+        return super()._state() | terms | self._polynomial.coefficients
 
     def _restore(self, state: Document) -> None:
+        super()._restore(state)
         terms = self.descriptor
         self._polynomial = Polynomial(terms.x_powers, state["x"], terms.y_powers, state["y"])

@@ -76,9 +76,10 @@ class StampeMapping(VectorMapping):
     def _state(self) -> Document:
         centre, corners = as_pairs(self._centre)[0], as_pairs(self._corners)
         stage_two = {"centre": centre.tolist(), "corners": corners.tolist()}
-        return self._polynomial.coefficients | stage_two
+        return super()._state() | self._polynomial.coefficients | stage_two
 
     def _restore(self, state: Document) -> None:
+        super()._restore(state)
         self._polynomial = Polynomial(_POWERS, state["x"], _POWERS, state["y"])
         self._centre = complex(stored_points([state["centre"]])[0])
         self._corners = stored_points(state["corners"], 4).tolist()

@@ -16,7 +16,7 @@ _MAX_FOLDS = 25
 
 @dataclass(frozen=True)
 class Validation:
-    """For each different target: the median prediction without it, and whether the full fit kept it.
+    """For each different target: the median prediction without it, and whether the fit kept it.
 
     `rms_error` is over the single rows at the targets kept, so it includes their noise. It is NaN
     if there are too few targets to spare one. All is in the targets' unit.
