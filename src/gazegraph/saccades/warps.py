@@ -57,7 +57,7 @@ class CubicWarp(Warp):
 
     def apply(self, points: Floats) -> Floats:
         u, v = np.moveaxis(np.clip(2 * points - 1, -REACH, REACH), -1, 0)
-        return points + np.stack([_cubic(self._x, u, v), _cubic(self._y, u, v)], -1)
+        return np.asarray(points + np.stack([_cubic(self._x, u, v), _cubic(self._y, u, v)], -1))
 
     def apply_one(self, x: float, y: float) -> tuple[float, float]:
         u, v = 2 * x - 1, 2 * y - 1
@@ -67,6 +67,9 @@ class CubicWarp(Warp):
 
     def to_document(self) -> Document:
         return stamp_format(*FORMAT, {"model": "cubic", "x": self._x, "y": self._y})
+
+
+IDENTITY = CubicWarp(np.zeros((2, len(TERMS))))
 
 
 def _cubic(weights: list[float], u: Number, v: Number) -> Number:

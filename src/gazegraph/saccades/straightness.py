@@ -1,0 +1,109 @@
+"""What the bends of saccades say about a field, beside the person's own curvature."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+
+from gazegraph.arrays import Floats
+from gazegraph.saccades.distortion import SIZE, basis
+from gazegraph.saccades.steps import Steps
+from gazegraph.saccades.warps import REACH
+
+SHORTEST_DEGREES = 4.0
+FEWEST_SACCADES = 20
+_MODES = 4
+_NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(24)
+_TO_MODES = (legvander(_NODES, _MODES + 1) * _NODE_WEIGHTS[:, None] / 2).T[2:]
+_TO_MODES *= np.sqrt(2 * np.arange(2, _MODES + 2) + 1)[:, None]
+_HARMONICS = np.arange(7)
+_NOISE_DEGREES = 6.0
+"""Below this amplitude the tracker's noise bends a saccade more than the eye does."""
+_LEAST_SCATTER = 0.0005
+_TAIL = 4.0
+_HABIT = 0.008
+_MIRAGE_DEGREES = 0.04
+_ROUNDS = 4
+_BATCH = 128
+
+
+@dataclass(frozen=True)
+class Bend:
+    """One saccade's departure from a line, as Legendre modes along it: arc, S, and so on.
+
+    `modes` and its (modes, 20) `response` to a field are relative to the saccade's length.
+    `habits` are the terms of the person's own curvature at this direction and amplitude.
+    """
+
+    time: float
+    landing: Floats
+    modes: Floats
+    response: Floats
+    habits: Floats
+
+
+def measure_bend(time: float, points: Floats, size: Floats) -> Bend | None:
+    """Return None for a path too short, too crooked or too far off the screen to tell anything."""
+    path = (points - points[0]) * size
+    amplitude = float(np.hypot(*path[-1]))
+    if len(path) < 4 or not amplitude > SHORTEST_DEGREES or np.abs(2 * points - 1).max() > REACH:
+        return None
+    ahead = path[-1] / amplitude
+    aside = np.array([-ahead[1], ahead[0]])
+    progress, departure = 2 * path @ ahead / amplitude - 1, path @ aside
+    if np.abs(departure).max() > 0.25 * amplitude or np.abs(progress).max() > 1.3:
+        return None
+    # The field is read at the same samples as the path, so sparse sampling biases neither.
+    order = np.argsort(progress)
+    place = np.interp(_NODES, progress[order], np.arange(len(path)))
+    interpolation = np.maximum(1 - np.abs(place[:, None] - np.arange(len(path))), 0)
+    to_modes = _TO_MODES @ interpolation / np.hypot(amplitude, _NOISE_DEGREES)
+    # On the path itself, squashing the screen flat would seem to straighten every saccade.
+    chord = points[0] + np.outer((progress[order] + 1) / 2, points[-1] - points[0])
+    terms = to_modes @ basis(chord)
+    response = -np.hstack([aside[0] * terms, aside[1] * terms])
+    habits = _habits(np.arctan2(ahead[1], ahead[0]), amplitude)
+    return Bend(time, points[-1], to_modes @ departure[order], response, habits)
+
+
+def _habits(direction: float, amplitude: float) -> Floats:
+    turns = np.exp(1j * direction * _HARMONICS) / np.sqrt(1 + (_HARMONICS / 2) ** 2)
+    waves = np.concatenate([turns.real, turns.imag[1:]])
+    return np.concatenate([waves, waves * (amplitude - 15) / 30])
+
+
+def weigh_bends(bends: Sequence[Bend]) -> Steps[tuple[Floats, Floats]]:
+    """Return the precision and the precision-weighted mean of the likelihood of a field.
+
+    The scatter of the modes is learnt as a Student distribution. The person's curvature is
+    integrated out as a smooth function of direction and amplitude.
+    """
+    if len(bends) < FEWEST_SACCADES:
+        return np.zeros((SIZE, SIZE)), np.zeros(SIZE)
+    modes = np.array([bend.modes for bend in bends])
+    yield
+    responses = np.array([bend.response for bend in bends])
+    yield
+    habits = np.array([bend.habits for bend in bends])
+    count, weights, residuals = len(bends), np.ones(len(bends)), modes
+    for _ in range(_ROUNDS):
+        yield
+        scatter = residuals.T * weights @ residuals / max(count - habits.shape[1], count / 2)
+        scatter += _LEAST_SCATTER**2 * np.eye(_MODES)
+        whiten = np.linalg.inv(np.linalg.cholesky(scatter))
+        weights = (_TAIL + _MODES) / (_TAIL + np.square(residuals @ whiten.T).sum(1))
+        weighted = habits.T * weights
+        ridge = scatter[0, 0] / _HABIT**2 * np.eye(habits.shape[1])
+        explain = np.linalg.solve(weighted @ habits + ridge, weighted)
+        normal = np.zeros((SIZE + 1, SIZE + 1))
+        for row in whiten:
+            yield
+            table = np.column_stack([row @ responses, modes @ row])
+            normal += table.T * weights @ (table - habits @ (explain @ table))
+        precision, pull = normal[:-1, :-1], normal[:-1, -1]
+        residuals = modes - responses @ np.linalg.solve(precision + 4 * np.eye(SIZE), pull)
+        residuals -= habits @ (explain @ residuals)
+    # Curvature that varies with place mimics a field, however many saccades there are.
+    doubt = np.linalg.inv(np.eye(SIZE) + _MIRAGE_DEGREES**2 * precision)
+    return doubt @ precision, doubt @ pull
