@@ -40,6 +40,7 @@ class RecorderNode(StageNode[Recorder]):
         self._subscriptions: dict[Topic[Any], Any] = {}
         self._bag = ""
         self._simulated_time = self.node.get_parameter("use_sim_time").value
+        self._listen_if_wanted()
         self.every(_DRAIN_SECONDS, self._tick)
 
     def close(self) -> None:
@@ -52,10 +53,14 @@ class RecorderNode(StageNode[Recorder]):
         self._drain()
         self.stage.maintain()
         self._show_state()
-        # While nothing is recorded, nodes that work only for a listener may rest.
-        if self._bag and not self._subscriptions:
+        self._listen_if_wanted()
+
+    def _listen_if_wanted(self) -> None:
+        """While nothing is to be recorded, nodes that work only for a listener may rest."""
+        wanted = self.stage.session.directory
+        if wanted and not self._subscriptions:
             self._subscriptions = {topic: self._subscribe(topic) for topic in self._names}
-        while self._subscriptions and not self._bag:
+        while self._subscriptions and not wanted:
             self._inbox.destroy_subscription(self._subscriptions.popitem()[1])
 
     def _show_state(self) -> None:
@@ -75,7 +80,9 @@ class RecorderNode(StageNode[Recorder]):
         if topic is topics.EYE_IMAGE:
             qos.reliability = ReliabilityPolicy.RELIABLE
         kind = wire.ros_class(topic.kind.ROS_TYPE)
-        return self._inbox.create_subscription(kind, self._names[topic], None, qos, raw=True)
+        return self._inbox.create_subscription(
+            kind, self._names[topic], lambda _: None, qos, raw=True
+        )
 
     def _drain(self) -> None:
         batch = []

@@ -120,13 +120,17 @@ class Bag:
     ) -> Iterator[tuple[Source, int, bytes]]:
         """Yield source, log time and CDR bytes in this release's definition, in recorded order."""
         wanted = {id(s.connection): s for s in self._sources if s.topic in topics}
+        missing = self.count(*topics) if start is None and stop is None else 0
         with refusing_damaged_bag(self.path):
             for reader in self._readers:
                 if connections := [c for c in reader.connections if id(c) in wanted]:
                     for connection, time, data in reader.messages(connections, start, stop):
                         source = wanted[id(connection)]
                         convert = source.converter
+                        missing -= 1
                         yield source, time, serialize(convert(data)) if convert else data
+            if missing > 0:
+                raise ValueError(f"{missing} of the messages that it lists are missing")
 
     def messages(
         self, topic: Topic[M], start: int | None = None, stop: int | None = None

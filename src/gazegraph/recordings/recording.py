@@ -153,7 +153,13 @@ class Recording:
         """Saccades, fixations and blinks; none if the bag lacks the geometry to give angles."""
         if not np.isfinite(self.degrees).any():
             return []
-        return detect_events(self.seconds(self.gaze.stamps), self.degrees)
+        events = detect_events(self.seconds(self.gaze.stamps), self.degrees)
+        # The detector takes any short loss for a blink, but the source may know better.
+        for event in events:
+            status = self.gaze.status[event.first : event.first + len(event.times)]
+            if event.kind == "blink" and not np.isin(status, (Status.BLINK, Status.LOST)).any():
+                event.kind = "lost"
+        return events
 
 
 def _stack(columns: Columns, paths: Sequence[str]) -> Floats:

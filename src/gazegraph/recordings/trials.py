@@ -56,7 +56,7 @@ class Timeline:
     def __init__(self, stamps: Integers) -> None:
         self.starts, self.order = np.unique(stamps, return_index=True)
         steps = np.diff(self.starts)
-        self.period = int(np.median(steps)) if len(steps) else 0
+        self.period = int(np.median(steps)) if len(steps) else 1
         steps = np.where(steps <= _LONGEST_STEP_PERIODS * self.period, steps, self.period)
         self.ends = self.starts + np.append(steps, self.period)[: len(self.starts)]
 

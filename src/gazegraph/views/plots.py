@@ -53,7 +53,7 @@ def trace(recording: Recording) -> str:
             times = recording.seconds(np.insert(timeline.starts, gaps, timeline.ends[gaps - 1]))
             for axes, column in zip(rows, values.T, strict=True):
                 axes.plot(*_envelope(times, column), color=colour, linewidth=width, label=label)
-    rows[0].set(ylabel=f"right ({unit})", xlim=(0, recording.whole.seconds or 1))
+    rows[0].set(ylabel=f"right ({unit})", xlim=(0, recording.whole.seconds))
     rows[1].set(ylabel=f"down ({unit})", xlabel="time (s)")
     rows[1].invert_yaxis()
     if recording.truth:

@@ -93,7 +93,7 @@ def _contents(bag: Bag, recording: Recording) -> dict[str, Any]:
         "name": bag.path.resolve().name,
         "began": datetime.fromtimestamp(whole.start / SECOND).astimezone(),
         "rig": bag.rig,
-        "rate": SECOND / (timeline.period or math.nan),
+        "rate": SECOND / timeline.period if len(timeline.starts) > 1 else math.nan,
         "attributions": {terms.attribution for terms in recording.messages(topics.TERMS)} - {""},
         "summary": summarise(whole),
         "trials": [(span, summarise(span)) for span in recording.trials],
@@ -172,7 +172,7 @@ def _lanes(recording: Recording, looking: Looking) -> list[tuple[str, str, str]]
 
 def _bars(recording: Recording, stamps: Floats) -> str:
     """Return a path on a lane 100 wide, with at most one bar starting in each of its columns."""
-    edges = recording.seconds(stamps[stamps[:, 1] > stamps[:, 0]]) / (recording.whole.seconds or 1)
+    edges = recording.seconds(stamps[stamps[:, 1] > stamps[:, 0]]) / recording.whole.seconds
     ends = {100 * int(start * _LANE_COLUMNS) / _LANE_COLUMNS: end for start, end in edges.tolist()}
     return "".join(f"M{x:.2f} 0H{100 * end:.2f}V1H{x:.2f}z" for x, end in ends.items())
 
