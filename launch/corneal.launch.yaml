@@ -22,6 +22,9 @@ launch:
           default: narrow
           description: "Where the narrow camera's image_raw and camera_info are"
       - arg: {name: single_camera, default: "false", description: "The narrow camera does it all"}
+      - arg: {name: depth, default: "true", description: "false takes distance from the eye spacing"}
+      - arg: {name: age, default: adult, description: "infant, toddler, child or adult"}
+      - arg: {name: face_model, default: "", description: "A YuNet file or haar; empty: best at hand"}
       - arg: {name: lens_port, default: "", description: "Serial port; empty for a fixed focus"}
       - arg:
           name: lens_controller
@@ -52,6 +55,9 @@ launch:
                   - {from: narrow/camera_info, to: $(var narrow_topics)/camera_info}
                 param:
                   - {name: single_camera, value: $(var single_camera), type: bool}
+                  - {name: use_depth, value: $(var depth), type: bool}
+                  - {name: age, value: $(var age), type: str}
+                  - &model {name: face_model, value: $(var face_model), type: str}
                   - &rig {name: rig_file, value: $(var rig_file), type: str}
                   - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
                   - &file {from: $(var params_file)}
@@ -106,4 +112,4 @@ launch:
                   - {name: screen_file, value: $(var screen_file), type: str}
                   - *clock
                   - *file
-            - node: {<<: *node, exec: corneal_view, param: [*clock, *file]}
+            - node: {<<: *node, exec: corneal_view, param: [*model, *clock, *file]}
