@@ -93,7 +93,8 @@ def _sweep_until_fitted(
         pose = image.crops[0].view.camera_pose if image.crops else None
         if pose and (len(rig.narrow) == 1 or pose == camera.pose):
             eyes = [(crop.view.depth, sharpness(decompress(crop.image))) for crop in image.crops]
-            frames.append((image.header.stamp / SECOND, *np.mean(eyes, axis=0)))
+            depth, value = np.mean(eyes, axis=0)
+            frames.append((image.header.stamp / SECOND, depth, value))
 
     client.listen(narrow_topics(camera.name).lens_state, on_lens)
     client.listen(topics.EYE_IMAGE, on_eyes)

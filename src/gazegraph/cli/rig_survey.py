@@ -1,4 +1,4 @@
-"""The live part of ``gazegraph rig poses``: watches the cameras until the target was seen enough."""
+"""The live part of ``gazegraph rig poses``: watches the cameras for views of the target."""
 
 import time
 from collections.abc import Mapping

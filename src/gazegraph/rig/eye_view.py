@@ -34,7 +34,7 @@ _IDLE_WINDOW = 0.375, 0.625
 class Sighting:
     """Where the left and right eye should show, in pixels of the full image."""
 
-    centres: Floats
+    projected: Floats
     radii: Floats
     depths: Floats
     roll: float
@@ -69,17 +69,18 @@ class EyeView:
         points[:, 2] = np.maximum(points[:, 2], _NEAREST)
         projected = info.to_full_image(project(info, points))
         radii = info.k[0] * self._limbus_radius / points[:, 2]
-        centres = projected + self._corrections * radii[:, None]
+        centres = self._corrected(projected, radii)
         to_edge = np.minimum(centres, (info.width, info.height) - centres).min(axis=1)
         across, down = projected[0] - projected[1]
-        return Sighting(centres, radii, points[:, 2], atan2(down, across), to_edge / radii - 1)
+        return Sighting(projected, radii, points[:, 2], atan2(down, across), to_edge / radii - 1)
 
     def window(self, sighting: Sighting | None, info: CameraInfo) -> RegionOfInterest:
         """Return the part of the sensor that the next frames need."""
         surrounds = self._surrounds(info.header.stamp)
         low, high = np.outer(_IDLE_WINDOW, (info.width, info.height))
         if sighting and (near := sighting.margins > -surrounds[:, 0]).any():
-            centres, half = sighting.centres[near], (surrounds * sighting.radii[:, None])[near]
+            centres = self._corrected(sighting.projected, sighting.radii)[near]
+            half = (surrounds * sighting.radii[:, None])[near]
             low, high = (centres - half).min(axis=0), (centres + half).max(axis=0)
         return clipped(
             low // _BLOCK * _BLOCK, -(-high // _BLOCK) * _BLOCK, (info.width, info.height)
@@ -99,6 +100,9 @@ class EyeView:
                 crops.append((EyeCamera(side, cut[0], self.camera.pose, *sizes), cut[1]))
         return Status.VALID if crops else Status.OUT_OF_VIEW, crops
 
+    def _corrected(self, projected: Floats, radii: Floats) -> Floats:
+        return projected + self._corrections * radii[:, None]
+
     def _surrounds(self, stamp: int) -> Floats:
         locked = np.abs(stamp / SECOND - self._locked_at) < _LOCK_SECONDS
         return np.where(locked[:, None], _SURROUND_LOCKED, _SURROUND_SEARCHING)
@@ -108,7 +112,8 @@ class EyeView:
     ) -> tuple[CameraInfo, Pixels] | None:
         binning = np.maximum([info.binning_x, info.binning_y], 1)
         radius = sighting.radii[side] / binning[0]
-        centre = (sighting.centres[side] - info.to_full_image(np.zeros(2))) / binning
+        expected = self._corrected(sighting.projected, sighting.radii)[side]
+        centre = (expected - info.to_full_image(np.zeros(2))) / binning
         half = self._surrounds(image.header.stamp)[side] * radius
         roi = clipped(centre - half, centre + half, (image.width, image.height))
         if min(roi.width, roi.height) < 2 * radius:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import atan2, ceil, hypot
+from math import atan2, ceil, degrees, hypot
 from pathlib import Path
 
 import cv2
@@ -46,6 +46,11 @@ class Detection:
         """An upright box round the face: x, y, width and height."""
         size = self.spacing * np.array([2.2, 2.6])
         return np.concatenate([self.centre - size / 2, size])
+
+    def turned(self, roll: float) -> "Detection":
+        """Return the face rolled further about its centre."""
+        matrix = cv2.getRotationMatrix2D(tuple(self.centre), -degrees(roll), 1)
+        return Detection(transformed(np.asarray(matrix), self.eyes), self.score)
 
     def overlaps(self, other: "Detection") -> bool:
         return hypot(*(self.centre - other.centre)) < max(self.spacing, other.spacing)

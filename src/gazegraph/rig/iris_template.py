@@ -10,16 +10,22 @@ from gazegraph.rig.patches import edge_directions, grey, patch, transformed
 
 _RADIUS = 7
 _HALF = _RADIUS + 2
-_FLANK = np.radians([-25, 50])
+_FLANK = np.radians([-15, 50])
 """Below the horizontal; lids hide the rest."""
-_FAINT_SLOPE = 0.08
-_MIN_SCORE, _SURE_SCORE = 0.3, 0.45
-_DISTANCE_COST = 0.08
+_FAINT_SLOPE = 0.25
+_MIN_SCORE, SURE_SCORE = 0.2, 0.36
+_DISTANCE_COST = 0.05
+_SHRINK = 0.94
+"""A template that is too small still matches, and a turned iris is narrower."""
 
 
 class Iris(NamedTuple):
     centre: Floats
-    sure: bool
+    score: float
+
+    @property
+    def sure(self) -> bool:
+        return self.score > SURE_SCORE
 
 
 def _flank(direction: int) -> Floats:
@@ -48,7 +54,7 @@ def find_iris(
 ) -> Iris | None:
     """Return the iris within `reach` radii of `guess`, or None for a closed eye."""
     side = 2 * (round(reach * _RADIUS) + _HALF) + 1
-    small, to_image = patch(pixels, guess, (side, side), radius / _RADIUS, roll)
+    small, to_image = patch(pixels, guess, (side, side), _SHRINK * radius / _RADIUS, roll)
     scores = _scores(small)
     squares = np.linspace(-1, 1, len(scores)) ** 2
     _, _, _, (x, y) = cv2.minMaxLoc(scores - _DISTANCE_COST * (squares + squares[:, None]))
@@ -57,4 +63,4 @@ def find_iris(
     before, after = scores[[y, y - 1], [x - 1, x]], scores[[y, y + 1], [x + 1, x]]
     curvature = np.maximum(2 * scores[y, x] - before - after, 1e-6)
     peak = np.array([x, y]) + np.clip((after - before) / curvature / 2, -0.5, 0.5)
-    return Iris(transformed(to_image, peak + _HALF), bool(scores[y, x] > _SURE_SCORE))
+    return Iris(transformed(to_image, peak + _HALF), float(scores[y, x]))

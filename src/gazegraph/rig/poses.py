@@ -71,8 +71,8 @@ class PoseSurvey:
         views = self._views
         while True:
             self._check_enough([points for _, points, _ in views])
-            points, seen = (np.concatenate([view[part] for view in views]) for part in (1, 2))  # type: ignore[misc]
-            axes, origin = _solve(points, seen)
+            _, all_points, all_seen = zip(*views, strict=True)
+            axes, origin = _solve(np.concatenate(all_points), np.concatenate(all_seen))
             errors = [_miss(points @ axes.T + origin, seen) for _, points, seen in views]
             if max(errors) < _MAX_ERROR_METRES:
                 break
@@ -82,8 +82,10 @@ class PoseSurvey:
                     "the target flat and still, and check both cameras' calibrations"
                 )
             views = [view for view, error in zip(views, errors, strict=True) if error < max(errors)]
-        position, rotation = -axes.T @ origin, cv2.Rodrigues(axes.T)[0].ravel()
-        camera = replace(self.camera, position=tuple(position), rotation=tuple(rotation))
+        position, rotation = -axes.T @ origin, np.ravel(cv2.Rodrigues(axes.T)[0]).astype(float)
+        camera = replace(
+            self.camera, position=tuple(position.tolist()), rotation=tuple(rotation.tolist())
+        )
         return camera, float(np.sqrt(np.mean(np.square(errors))))
 
     def _check_enough(self, views: list[Floats]) -> None:
@@ -101,7 +103,7 @@ def _solve(points: Floats, seen: Floats) -> tuple[Floats, Floats]:
     flat = seen[:, :2].copy()
     _, rotation, shift = cv2.solvePnP(points, flat, *_IDEAL, flags=cv2.SOLVEPNP_SQPNP)
     rotation, shift = cv2.solvePnPRefineLM(points, flat, *_IDEAL, rotation, shift)
-    return np.asarray(cv2.Rodrigues(rotation)[0]), np.asarray(shift).ravel()
+    return np.asarray(cv2.Rodrigues(rotation)[0]), np.asarray(shift, float).ravel()
 
 
 def _miss(points: Floats, seen: Floats) -> float:

@@ -10,7 +10,7 @@ from gazegraph.arrays import Floats, Pixels
 from gazegraph.rig.appearance import Appearance, Gallery
 from gazegraph.rig.face_detector import Detection, FaceDetector
 from gazegraph.rig.face_flow import FaceFlow
-from gazegraph.rig.iris_template import find_iris
+from gazegraph.rig.iris_template import SURE_SCORE, find_iris
 
 ROLLS = 0.0, 0.4, -0.4
 SAME_PERSON = 0.88
@@ -133,13 +133,19 @@ class SubjectTracker:
     ) -> list[Detection]:
         """Return the faces, `known` aside, that stand up to a second look."""
         smallest, largest = (share * max(pixels.shape) for share in _SPACING_IN_WIDTHS)
-        faces = []
-        for rough in self._detector.detect(pixels, (smallest, largest), rolls):
-            if not (known and known.overlaps(rough)):
-                guess = _on_irises(pixels, rough) or rough
-                if face := self._detector.confirm(pixels, guess):
-                    faces.append(_on_irises(pixels, face) or face)
-        return faces
+        found = self._detector.detect(pixels, (smallest, largest), rolls)
+        new = (rough for rough in found if not (known and known.overlaps(rough)))
+        return [face for rough in new if (face := self._second_look(pixels, rough))]
+
+    def _second_look(self, pixels: Pixels, rough: Detection) -> Detection | None:
+        """Detectors understate the roll, so try others until both irises are plain."""
+        looks = []
+        for roll in ROLLS:
+            if face := self._detector.confirm(pixels, rough.turned(roll)):
+                looks.append(_on_irises(pixels, face) or Detection(face.eyes, 0))
+            if looks and looks[-1].score > SURE_SCORE:
+                break
+        return max(looks, key=lambda face: face.score, default=None)
 
     def _is_subject(self, appearance: Appearance, needed: float) -> bool:
         return self.subject.likeness(appearance) > max(needed, self._strangers.likeness(appearance))
@@ -151,12 +157,12 @@ class SubjectTracker:
 
 
 def _on_irises(pixels: Pixels, face: Detection) -> Detection | None:
-    """Detectors miss the eyes by a limbus radius, and understate the roll."""
+    """Detectors miss the eyes by a limbus radius. The score is the fainter iris's."""
     radius = _IRIS_IN_SPACINGS * face.spacing
     left, right = (find_iris(pixels, eye, radius, 3, face.roll) for eye in face.eyes)
     if left is None or right is None:
         return None
-    found = Detection(np.array([left.centre, right.centre]))
+    found = Detection(np.array([left.centre, right.centre]), min(left.score, right.score))
     return found if 0.75 < found.spacing / face.spacing < 1.25 else None
 
 

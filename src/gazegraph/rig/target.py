@@ -15,8 +15,8 @@ _LARGEST_CELL_PX = 12
 _DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 
 
-def _origin(marker: int) -> Floats:
-    return np.array([marker % COLUMNS, marker // COLUMNS]) * _PITCH_CELLS
+def _origin(marker: int) -> tuple[int, int]:
+    return marker % COLUMNS * _PITCH_CELLS, marker // COLUMNS * _PITCH_CELLS
 
 
 def cells() -> Pixels:
@@ -37,7 +37,8 @@ def svg() -> str:
         '<svg xmlns="http://www.w3.org/2000/svg" width="200mm" height="248mm" viewBox="0 0 50 62">'
         f'<rect width="50" height="62" fill="white"/><path transform="translate(2 2)" d="{black}"/>'
         '<text x="2" y="60" font-size="0.9" font-family="sans-serif">gazegraph: print at 100 % '
-        f"and glue to a flat board. The markers span {WIDTH_MM} mm from left to right.</text></svg>\n"
+        f"and glue to a flat board. The markers span {WIDTH_MM} mm from left to right.</text>"
+        "</svg>\n"
     )
 
 
@@ -53,7 +54,7 @@ def find_corners(pixels: Pixels, cell_px: float) -> tuple[Floats, Floats]:
     if hasattr(cv2.aruco, "ArucoDetector"):  # from OpenCV 4.7
         found, ids, _ = cv2.aruco.ArucoDetector(_DICTIONARY).detectMarkers(small)
     else:
-        found, ids, _ = cv2.aruco.detectMarkers(small, _DICTIONARY)
+        found, ids, _ = cv2.aruco.detectMarkers(small, _DICTIONARY)  # type: ignore[attr-defined]
     markers = {
         int(i): corners for i, corners in zip(np.ravel(ids if found else []), found, strict=True)
     }
