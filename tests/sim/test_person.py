@@ -62,6 +62,12 @@ def test_saccades_join_all_the_targets_at_the_main_sequence_s_pace():
     assert 0.02 < np.mean(speeds > 1) < 0.1
 
 
+def test_the_head_sways_as_far_as_it_is_told():
+    person = Scene.corneal(RIG, sway=(0.001, 0.05)).person
+    reach = np.abs([person.at(stamp).head.origin for stamp in stamps(60, 4)]).max(axis=0)
+    np.testing.assert_allclose(reach[[0, 2]], (0.001, 0.05), rtol=0.1)
+
+
 def test_a_stimulus_on_the_screen_holds_the_gaze_until_it_is_off():
     scene = Scene.infrared()
     before = truth(scene, START + SECOND // 10)

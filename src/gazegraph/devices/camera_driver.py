@@ -51,6 +51,9 @@ class CameraParameters(Parameters):
     sway: float = parameter(
         0.005, "How far the simulated head moves to each side.", minimum=0, maximum=0.2
     )
+    sway_depth: float = parameter(
+        0.016, "How far the simulated head moves forwards and back.", minimum=0, maximum=0.2
+    )
     fault_file: str = parameter(
         "", "The simulated camera is absent, unplugged, silent or babbling while this file says so."
     )

@@ -21,9 +21,10 @@ HIDING_CLOSURE = 0.25
 _BLINK_INTERVAL = 4 * SECOND
 _BLINK = 240_000_000
 _KEPT_STIMULI = 8
-SIDEWAYS = 0.005
-# The head's y and z, its pitch, yaw and roll, and the pupil's radius.
-_SWAY = 0.003, 0.016, 0.03, 0.04, 0.05, 0.0002
+USUAL_SWAY = 0.005, 0.016
+_VERTICAL_SWAY = 0.003
+_TURNS = 0.03, 0.04, 0.05  # pitch, yaw and roll
+_PUPIL_CHANGE = 0.0002
 _PUPIL_RADIUS = 0.0019
 
 
@@ -40,13 +41,15 @@ class Moment:
 class Person:
     """Looks at `sights(n)` in their n-th look, unless a stimulus is shown.
 
-    The head sways by up to `sideways` metres to each side.
+    `sway` is how far the head moves each way, sideways and in depth.
     """
 
-    def __init__(self, seed: int, sights: Callable[[int], Floats], sideways: float) -> None:
+    def __init__(
+        self, seed: int, sights: Callable[[int], Floats], sway: tuple[float, float]
+    ) -> None:
         self.anatomy = Anatomy.drawn(seed)
         self._seed, self._sights = seed, sights
-        self._sway = np.array([sideways, *_SWAY])
+        self._sway = np.array([sway[0], _VERTICAL_SWAY, sway[1], *_TURNS, _PUPIL_CHANGE])
         generator = chance(seed)
         self._periods = generator.uniform([[7], [3]], [[12], [5]], (2, len(self._sway)))
         self._phases = generator.uniform(0, 2 * pi, self._periods.shape)

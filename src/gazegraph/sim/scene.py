@@ -15,7 +15,7 @@ from gazegraph.paths import share_directory
 from gazegraph.rig.cameras import Camera, Rig
 from gazegraph.screen import ScreenGeometry, read_screen
 from gazegraph.sim.anatomy import Anatomy, Eye
-from gazegraph.sim.person import HIDING_CLOSURE, SIDEWAYS, Moment, Person, chance
+from gazegraph.sim.person import HIDING_CLOSURE, USUAL_SWAY, Moment, Person, chance
 from gazegraph.sim.render import CloseUp
 from gazegraph.sim.room import Room, named_sight
 from gazegraph.sim.space import AHEAD, Frame, Viewpoint, facing_person
@@ -42,7 +42,7 @@ class Scene:
         cls,
         rig: Rig,
         seed: int = 0,
-        sideways: float = SIDEWAYS,
+        sway: tuple[float, float] = USUAL_SWAY,
         below_deg: float = 20.0,
         beside_deg: float = 0.0,
         room: Room | None = None,
@@ -50,12 +50,12 @@ class Scene:
         """The person sits on the first narrow camera's axis, and looks round the room."""
         eyes = rig.narrow[0].to_wide(np.array([0, 0, rig.subject_distance]))
         frame = facing_person(_triple(eyes), below_deg, beside_deg)
-        person = Person(seed, partial(named_sight, seed), sideways)
+        person = Person(seed, partial(named_sight, seed), sway)
         close_up = partial(CloseUp, person.anatomy, room or Room())
         return cls(person, frame, rig.wide.frame_id, _screen("corneal"), tuple(Side), close_up)
 
     @classmethod
-    def infrared(cls, seed: int = 0, sideways: float = SIDEWAYS) -> "Scene":
+    def infrared(cls, seed: int = 0, sway: tuple[float, float] = USUAL_SWAY) -> "Scene":
         """The right eye lies on the camera's axis, and looks about the screen."""
         screen = _screen("infrared")
         frame = facing_person((Anatomy.drawn(seed).eye_spacing / 2, 0, screen.viewer[2]))
@@ -63,7 +63,7 @@ class Scene:
         def sight(look: int) -> Floats:
             return frame.to_parent(screen.positions(chance(seed, look).uniform(0.1, 0.9, 2)))
 
-        person = Person(seed, sight, sideways)
+        person = Person(seed, sight, sway)
         lights = list(frame.to_parent(screen.positions(LIGHTS)))
         close_up = partial(CloseUp, person.anatomy, lights=lights)
         return cls(person, frame, screen.frame_id, screen, (Side.RIGHT,), close_up)

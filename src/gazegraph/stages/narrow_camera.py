@@ -50,7 +50,7 @@ class NarrowCamera(CameraDriver[Parameters]):
         self._window = RegionOfInterest()
         self._lens = ExitStack()
         if infrared or parameters.source == "sim":
-            person = parameters.seed, parameters.sway
+            person = parameters.seed, (parameters.sway, parameters.sway_depth)
             scene = Scene.infrared(*person) if infrared else Scene.corneal(rig, *person)
             self.simulator = SimulatedNarrow(scene, camera, parameters, self.stopping)
             self._truth = self.advertise(topics.TRUTH)

@@ -41,7 +41,7 @@ class WideCamera(CameraDriver[Parameters]):
         self._depth_source: Source | None = None
         self._depth_bookmark = Bookmark()
         if parameters.source == "sim":
-            scene = Scene.corneal(rig, parameters.seed, parameters.sway)
+            scene = Scene.corneal(rig, parameters.seed, (parameters.sway, parameters.sway_depth))
             self.simulator = SimulatedWide(scene, rig.wide, parameters, self.stopping)
             self.subscribe(topics.MARKERS, scene.notice)
 
