@@ -1,90 +1,86 @@
 """Numbers as spreadsheets write them in any country: ``1234.5``, ``1.234,5`` or ``1 234,5``."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+import numpy as np
 import polars as pl
 
 from gazegraph.arrays import Floats
 
-_MISSING = ["", ".", "-", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "none", "null"]
+_MISSING = dict.fromkeys(["", ".", "-", "na", "n/a", "#n/a", "<na>", "none", "null"], np.nan)
 _AMBIGUOUS = "may have a decimal comma or a thousands separator; save plain numbers"
-_GLANCE = 256
+_GLANCE = 64
+_SIGN = r"^\s*[-+\u2212]?"
 
 
 def read_numbers(
-    cells: pl.Series, neighbours: Sequence[pl.Series], words: Mapping[str, float]
+    cells: pl.Series, table_marks: Callable[[], set[str]] | None, words: Mapping[str, float]
 ) -> tuple[Floats, tuple[int, str] | None]:
     """Return the values, NaN where missing, and the first unreadable row with its problem.
 
-    `neighbours` are the table's columns, which tell what ``1,234`` or ``1.234`` means. Pass none
-    if no cell holds a comma.
+    `table_marks` gives the `decimal_marks` of the whole table, which tell what ``1,234`` or
+    ``1.234`` means. Pass None if no cell holds a comma.
 
-    >>> read_numbers(pl.Series(["1,234", ""]), [pl.Series(["0,5"])], {})
+    >>> read_numbers(pl.Series(["1,234", ""]), lambda: {","}, {})
     (array([1.234,   nan]), None)
     """
-    if not neighbours:
-        values = cells.cast(float, strict=False)
-        if values.null_count() == cells.null_count():
-            return values.to_numpy(), None
-    cells = cells.fill_null("").str.strip_chars()
-    mark = _decimal_mark(cells, neighbours) if neighbours else "."
+    mark = _decimal_mark(cells, table_marks) if table_marks else "."
     if mark is None:
-        return cells.cast(float, strict=False).to_numpy(), (_first(cells, "[,.]"), _AMBIGUOUS)
-    # Swapping the marks makes a stray point among decimal commas unreadable, as it should be.
-    values = _pointed(cells, mark).cast(float, strict=False)
-    unread = (values.is_null() & (cells != "")).arg_true()
-    odd = cells.gather(unread).str.to_lowercase()
-    rescued = _unusual(odd, mark, words)
-    wrong = unread.filter(rescued.is_null() & ~odd.is_in(_MISSING))
-    numbers = values.scatter(unread, rescued).to_numpy()
-    return numbers, (wrong[0], "is not a number") if len(wrong) else None
+        return np.empty(0), (cells.str.contains("[,.]").arg_true()[0], _AMBIGUOUS)
+    pointed = cells
+    if mark == ",":
+        pointed = cells.str.replace_all(".", "'", literal=True).str.replace(",", ".", literal=True)
+    values = pointed.cast(float, strict=False)
+    if values.null_count() > cells.null_count():
+        unread = (values.is_null() & cells.is_not_null()).arg_true()
+        odd = pointed.gather(unread)
+        kinds = odd.unique()
+        rescued = odd.replace_strict(kinds, _unusual(kinds, {**_MISSING, **words}))
+        if rescued.has_nulls():
+            return np.empty(0), (unread.filter(rescued.is_null())[0], "is not a number")
+        values = values.scatter(unread, rescued)
+    return values.to_numpy(), None
 
 
-def _pointed(cells: pl.Series, mark: str) -> pl.Series:
-    return cells.str.replace_many([",", "."], [".", ","]) if mark == "," else cells
+def decimal_marks(columns: Sequence[pl.Series]) -> set[str]:
+    """Return the marks that cells prove to be decimal, trying the first rows before all."""
+    glances = [cells.head(_GLANCE) for cells in columns]
+    return _proven(pl.concat(glances)) or _proven(pl.concat(columns))
 
 
-def _unusual(cells: pl.Series, mark: str, words: Mapping[str, float]) -> pl.Series:
-    """Read words, typographic minus signs and grouped thousands."""
-    text = _pointed(cells, mark).str.replace("\N{MINUS SIGN}", "-", literal=True)
-    grouped = text.str.contains(r"^[-+]?[1-9]\d{0,2}([,\s'’]\d{3})+(\.\d*)?$")  # noqa: RUF001
-    text = text.str.replace_all(r"[^-+.\d]", "").zip_with(grouped, text)
-    return text.replace({word: str(value) for word, value in words.items()}).cast(
-        float, strict=False
-    )
+def _proven(cells: pl.Series) -> set[str]:
+    marks = set()
+    for mark, other in (",.", ".,"):
+        some = cells.filter(cells.str.contains(mark, literal=True))
+        fraction = some.str.contains(rf"{_SIGN}[\d\s'{other}]*[{mark}]\d+([eE][-+]?\d+)?\s*$")
+        if (fraction & ~some.str.contains(rf"{_SIGN}[1-9]\d{{0,2}}[{mark}]\d{{3}}\s*$")).any():
+            marks.add(mark)
+        if some.str.contains(rf"{_SIGN}[1-9]\d{{0,2}}([{mark}]\d{{3}}){{2,}}\s*$").any():
+            marks.add(other)
+    return marks
 
 
-def _decimal_mark(cells: pl.Series, neighbours: Sequence[pl.Series]) -> str | None:
+def _decimal_mark(cells: pl.Series, table_marks: Callable[[], set[str]]) -> str | None:
     """Return the mark that the column itself proves, or else the table; None if in doubt."""
-    if own := _proven_marks([cells.head(_GLANCE)]) or _proven_marks([cells]):
-        return min(own, key=".,".index)
     commas, points = (cells.str.contains(mark, literal=True) for mark in ",.")
     if not (commas.any() or points.any()):
         return "."
-    others = _proven_marks(neighbours)
-    if commas.any() and len(others) == 1:
-        return others.pop()
-    if not commas.any() and others != {","}:
-        return "."
+    if not points.any() and table_marks() == {","}:
+        return ","
+    if own := decimal_marks([cells]):
+        return "." if "." in own else ","
+    if not commas.any():
+        return None if table_marks() == {","} and cells.str.contains(r"\d\.\d").any() else "."
+    if len(table_marks()) == 1:
+        return min(table_marks())
     # Where thousands are grouped, there are smaller whole numbers too.
-    if cells.filter(~commas & ~points).str.contains("[1-9]").any():
-        return None
-    return "," if commas.any() else "."
+    return None if cells.filter(~commas).str.contains("[1-9]").any() else ","
 
 
-def _proven_marks(columns: Sequence[pl.Series]) -> set[str]:
-    """Return the marks that stand somewhere as no thousands separator could."""
-    return {
-        mark
-        for cells in columns
-        for mark in ",."
-        if (
-            cells.str.contains(rf"^\s*[-+\u2212]?[\d\s.,']*[{mark}]\d+([eE][-+]?\d+)?\s*$")
-            & ~cells.str.contains(rf"^\s*[-+\u2212]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+\s*$")
-            & ~cells.str.contains(rf"[{mark}].*[{mark}]")
-        ).any()
-    }
-
-
-def _first(cells: pl.Series, pattern: str) -> int:
-    return int(cells.str.contains(pattern).arg_true()[0])
+def _unusual(cells: pl.Series, words: Mapping[str, float]) -> pl.Series:
+    """Read padded numbers, words, typographic minus signs and grouped thousands."""
+    text = cells.str.strip_chars().str.to_lowercase().str.replace("\N{MINUS SIGN}", "-")
+    grouped = text.str.contains(rf"{_SIGN}[1-9]\d{{0,2}}([,\s'\u2019]\d{{3}})+(\.\d*)?$")
+    text = text.str.replace_all(r"[^-+.\d]", "").zip_with(grouped, text)
+    spelt = {word: str(value) for word, value in words.items()}
+    return text.replace(spelt).cast(float, strict=False)

@@ -62,6 +62,8 @@ class ScreenGeometry:
         (width_px, height_px), (x, y) = screen_px, (float(size) / 2000 for size in screen_mm)
         if min(x, y, distance_mm) <= 0 or min(screen_px) < 0:
             raise InputError("a screen's size and distance must be positive")
+        if min(x, y) < 0.02 or distance_mm < 100:
+            raise InputError("a screen's size and distance must be in millimetres, not cm or m")
         viewer = (0.0, 0.0, distance_mm / 1000)
         return cls((x, -y, 0.0), (-x, -y, 0.0), (x, y, 0.0), viewer, int(width_px), int(height_px))
 
@@ -82,8 +84,11 @@ class ScreenGeometry:
         known = _SIZES if "screen_mm" in entries else (*_CORNERS, "frame_id")
         for key in sorted(entries.keys() - {"format", "version", "screen_px", *known}):
             raise InputError(f"{source}: {key!r} does not belong beside {', '.join(known)}")
+        for key in (key for key, value in entries.items() if value is None):
+            raise InputError(f"{source}: {key} has no value")
         with refusing_damage(source):
-            width_px, height_px = (int(n) for n in _numbers(entries.get("screen_px", [0, 0])))
+            size_px = _numbers(entries.get("screen_px", [0, 0]))
+            width_px, height_px = (int(f"{count:g}") for count in size_px)  # refuses fractions
             if known is _SIZES:
                 size, distance = _numbers(entries["screen_mm"]), float(entries["distance_mm"])
                 return cls.centred((width_px, height_px), size, distance)

@@ -53,9 +53,9 @@ def open_text(path: Path) -> Iterator[TextIO]:
         with opener(path, "rb") as handle:
             head = handle.read(_SNIFFED_BYTES)
             whole = head.rstrip(_PARTS_OF_CHARACTERS) if len(head) == _SNIFFED_BYTES else head
-            match = charset_normalizer.from_bytes(
-                whole, cp_isolation=_ENCODINGS, threshold=1
-            ).best()
+            fitting = charset_normalizer.from_bytes(whole, cp_isolation=_ENCODINGS, threshold=99)
+            # Its own ranking takes short UTF-8 text with rare signs for cp1252.
+            match = min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
             if match is None or "\0" in str(match).rstrip("\0"):
                 raise InputError(f"{path} is not text; save it as CSV or text in UTF-8")
             handle.seek(0)

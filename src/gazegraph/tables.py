@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -12,7 +13,7 @@ import polars as pl
 
 from gazegraph.arrays import Floats, Mask
 from gazegraph.errors import InputError
-from gazegraph.numerals import read_numbers
+from gazegraph.numerals import decimal_marks, read_numbers
 from gazegraph.storage import atomic_write, check_size, open_text
 
 MAX_TABLE_BYTES = 2**28
@@ -105,11 +106,15 @@ class Table:
         return self._cells[str(self.header.index(column))]
 
     def _numbers(self, column: str, cells: pl.Series, words: Mapping[str, float] | None) -> Floats:
-        neighbours = self._cells.get_columns() if self._has_commas else []
-        values, fault = read_numbers(cells, neighbours, words or {})
+        table_marks = (lambda: self._marks) if self._has_commas else None
+        values, fault = read_numbers(cells, table_marks, words or {})
         if fault:
             raise self._error(column, *fault)
         return values
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return decimal_marks(self._cells.get_columns())
 
     def _error(self, column: str, row: int, problem: str) -> InputError:
         name, cell = self.header.names[self.header.index(column)], self.text(column)[row][:60]

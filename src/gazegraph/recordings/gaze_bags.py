@@ -15,7 +15,8 @@ from gazegraph.recordings.bag_reader import Bag
 from gazegraph.recordings.gaze_samples import GAZE_TOPICS, GazeOptions, GazeRecording
 from gazegraph.screen import ScreenGeometry, angles
 
-_POINT, _DIRECTION = ("screen_x", "screen_y"), ("direction.x", "direction.y", "direction.z")
+_POINT = "screen_x", "screen_y"
+_DIRECTION, _ORIGIN = ([f"{name}.{axis}" for axis in "xyz"] for name in ("direction", "origin"))
 
 
 def read_gaze_bag(path: Path, options: GazeOptions) -> GazeRecording:
@@ -28,19 +29,26 @@ def read_gaze_bag(path: Path, options: GazeOptions) -> GazeRecording:
         if topic is None:
             raise InputError(f"{path} has no samples on {' or '.join(t.name for t in wanted)}")
         fields = _POINT if topics.SCREEN in bag or topic is topics.GAZE_RAW else _DIRECTION
-        found, messages = bag.read(
-            {topic: ("header.stamp", "status", *fields)}, whole=[topics.SCREEN, topics.MARKERS]
-        )
+        paths = "header.stamp", "status", *fields, *(_ORIGIN if options.with_origins else ())
+        found, messages = bag.read({topic: paths}, whole=[topics.SCREEN, topics.MARKERS])
     columns, screens = found[topic], messages[topics.SCREEN]
     stamps, values = columns["header.stamp"], np.column_stack([columns.pop(f) for f in fields])
     values[(columns["status"] != Status.VALID) | ~np.isfinite(values).all(axis=1)] = np.nan
     if fields is _DIRECTION:
         eyes = {"both": angles(values * (-1, 1, -1))}
         return GazeRecording(path, "bag", stamps / SECOND, "deg", eyes, options)
-    stated = GazeOptions(screen=ScreenGeometry.from_message(screens[-1]) if screens else None)
-    targets = _targets(stamps, messages[topics.MARKERS])
     return GazeRecording(
-        path, "bag", stamps / SECOND, "screen", {"both": values}, options, stated, targets
+        path,
+        "bag",
+        stamps / SECOND,
+        "screen",
+        {"both": values},
+        options,
+        GazeOptions(screen=ScreenGeometry.from_message(screens[-1]) if screens else None),
+        _targets(stamps, messages[topics.MARKERS]),
+        origins=np.column_stack([columns.pop(f) for f in _ORIGIN])
+        if options.with_origins
+        else None,
     )
 
 

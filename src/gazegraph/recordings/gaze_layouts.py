@@ -19,11 +19,13 @@ def squeeze(name: str) -> str:
 
 @dataclass(frozen=True)
 class Layout:
-    """In a column's name, ``{eye}`` stands for a value of `eyes` and ``{axis}`` for x or y."""
+    """In a column's name, ``{eye}`` stands for a value of `eyes` and ``{axis}`` for x, y or z.
+
+    Without ``{axis}``, a cell holds all the coordinates. Of several names, the first found is used.
+    """
 
     format: str
     gaze: str
-    """Without ``{axis}``, both stand in one cell."""
     unit: Unit
     times: Mapping[str, str | None]
     """Columns in order of preference, each with its unit if that is certain."""
@@ -34,11 +36,14 @@ class Layout:
     has_event_rows: bool = False
     pupil_mm: tuple[str, ...] = ()
     distance_mm: tuple[str, ...] = ()
+    origin_mm: tuple[str, ...] = ()
     target: tuple[str, ...] = ()
+    telltale: str = ""
+    """A further column that must be there."""
 
-    def gaze_columns(self, eye: str) -> list[str]:
-        names = (self.gaze.format(eye=self.eyes[eye], axis=axis) for axis in "xy")
-        return list(dict.fromkeys(names))
+    def spell(self, name: str, eye: str, axes: str = "xy") -> list[str]:
+        """Return the columns that a name stands for."""
+        return list(dict.fromkeys(name.format(eye=self.eyes[eye], axis=axis) for axis in axes))
 
 
 def _stamps(*names: str) -> dict[str, str | None]:
@@ -65,6 +70,7 @@ _PRO_LAB = Layout(
     has_event_rows=True,
     pupil_mm=("Pupil diameter {eye}", "Pupil diameter {eye} [mm]"),
     distance_mm=("Eye position {eye} Z (DACSmm)",),
+    origin_mm=("Eye position {eye} {axis} (DACSmm)", "EyePos{eye}{axis} (ADCSmm)"),
 )
 _STUDIO = replace(
     _PRO_LAB,
@@ -80,10 +86,17 @@ _SDK = Layout(
     {"system_time_stamp": None, "device_time_stamp": None, **_ANY_TIME},
     validity=("{eye}_gaze_point_validity", "{eye}_gaze_point_valid"),
     pupil_mm=("{eye}_pupil_diameter",),
+    origin_mm=(
+        "{eye}_gaze_origin_in_user_coordinate_system",
+        "{eye}_gaze_origin_in_user_coordinate_system_{axis}",
+        "{eye}_gaze_origin_in_user_coordinates_{axis}",
+    ),
 )
 _PRO_LAB_UNITS: dict[str, Unit] = {" (DACSpx)": "px", "": "px", " (DACSmm)": "mm"}
 
 LAYOUTS = (
+    # Our own export has pixels too, but they are empty if the resolution was unknown.
+    replace(_PLAIN, gaze="screen_{axis}", unit="screen", telltale="stamp_ns"),
     _PLAIN,
     _PER_EYE,
     replace(_PLAIN, gaze="screen_{axis}", unit="screen", target=("target_{axis}",)),
@@ -107,6 +120,7 @@ LAYOUTS = (
         validity=("{eye}Validity",),
         has_codes=True,
         pupil_mm=("{eye}PupilDm",),
+        origin_mm=("{eye}EyePos3d{axis}",),
     ),
     replace(_PER_EYE, gaze="{eye}_{axis}", target=("tar_{axis}", "target_{axis}")),
     replace(_PLAIN, gaze="{axis}", target=("target_{axis}",)),

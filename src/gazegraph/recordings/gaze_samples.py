@@ -36,6 +36,8 @@ class GazeOptions:
     origin: str | None = None
     eye: str = "both"
     topic: str | None = None
+    with_origins: bool = False
+    """Whether to read the eyes' places too, which takes time and memory."""
 
 
 class UnknownGeometryError(InputError):
@@ -59,6 +61,8 @@ class GazeRecording:
     raw_targets: Floats | None = None
     pupils: dict[str, Floats] = field(default_factory=dict)
     """Diameters in metres."""
+    origins: Floats | None = None
+    """(n, 3) metres: the point between the eyes, in the file's own frame."""
 
     @cached_property
     def gaze(self) -> Floats:

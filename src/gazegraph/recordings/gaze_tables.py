@@ -2,36 +2,39 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask
 from gazegraph.errors import InputError
-from gazegraph.recordings.gaze_layouts import LAYOUTS, Layout, squeeze
+from gazegraph.recordings.gaze_columns import GazeColumns
+from gazegraph.recordings.gaze_layouts import LAYOUTS, squeeze
 from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording, Unit
 from gazegraph.recordings.gaze_times import RATES_HZ, TIME_UNITS, unround, usual_step
-from gazegraph.tables import Header, Table, read_header, read_parts
+from gazegraph.tables import Table, read_header, read_parts
 
 MAX_SAMPLES = 50_000_000
-_FLAGS = {"true": 1, "valid": 1, "yes": 1, "false": 0, "invalid": 0, "no": 0}
-_CODES = {"valid": 0, "invalid": 4}
-_EVENTS = "event", "studioevent", "mouseevent", "keypressevent", "externalevent", "mousepositionx"
 _RESOLUTION = "recordingresolutionwidth", "recordingresolutionheight", "recordingresolution"
 _STUDIO_MEDIA = "mediawidth", "mediaheight", "stimuliname"
-_NOTES = (*_EVENTS, *_RESOLUTION, *_STUDIO_MEDIA, "sensor", "recordingname", "targetid")
+_NOTES = {*_RESOLUTION, *_STUDIO_MEDIA, "recordingname"}
 _DISORDER_SECONDS = 0.1
 
 
 def read_gaze_table(path: Path, options: GazeOptions) -> GazeRecording:
-    choices = [layout.gaze_columns(eye) for layout in LAYOUTS for eye in layout.eyes]
+    choices = [
+        layout.spell(layout.gaze, eye)
+        for layout in LAYOUTS
+        if not layout.telltale
+        for eye in layout.eyes
+    ]
     header = read_header(path, choices, squeeze)
-    columns = next(found for layout in LAYOUTS if (found := _Columns(header, layout)).gaze)
+    tried = (GazeColumns(header, layout, options.with_origins) for layout in LAYOUTS)
+    columns = next(found for found in tried if found.gaze)
     pieces: dict[str, list[Floats]] = defaultdict(list)
     names: set[str] = set()
     size_px = None
-    for part in read_parts(header, columns.all()):
+    for part in read_parts(header, columns.needed() | _NOTES):
         for name, values in columns.samples(part).items():
             pieces[name].append(values)
         size_px = size_px or _resolution(part)
@@ -55,84 +58,8 @@ def read_gaze_table(path: Path, options: GazeOptions) -> GazeRecording:
     distances = arrays.get("distance", np.empty(0))
     stated = GazeOptions(size_px, None, float(np.median(distances)) if len(distances) else None)
     pupils = {eye: arrays[f"{eye} pupil"] for eye in columns.pupil}
-    targets = arrays.get("target")
-    return GazeRecording(
-        path, columns.layout.format, times, unit, eyes, options, stated, targets, pupils
-    )
-
-
-class _Columns:
-    """The keys that a header has for a layout's columns; `gaze` is empty if it does not fit."""
-
-    def __init__(self, header: Header, layout: Layout) -> None:
-        self.layout, self._keys = layout, header.keys
-        wanted = {eye: [squeeze(name) for name in layout.gaze_columns(eye)] for eye in layout.eyes}
-        self.gaze = {eye: keys for eye, keys in wanted.items() if set(keys) <= set(header.keys)}
-        stamps = {squeeze(name): unit for name, unit in layout.times.items()}
-        self._time = self._first(stamps)
-        self.time_unit = stamps[self._time[0]] if self._time else None
-        self.validity, self.pupil = self._by_eye(layout.validity), self._by_eye(layout.pupil_mm)
-        sides = [n.format(eye=side) for n in layout.distance_mm for side in ("left", "right")]
-        self._distances = [key for key in map(squeeze, sides) if key in header.keys][:2]
-        x, y = (self._first(name.format(axis=axis) for name in layout.target) for axis in "xy")
-        self.target = x + y if x and y else []
-
-    def _first(self, names: Iterable[str]) -> list[str]:
-        return [key for key in map(squeeze, names) if key in self._keys][:1]
-
-    def _by_eye(self, names: Iterable[str]) -> dict[str, str]:
-        spelt = {
-            eye: [name.format(eye=self.layout.eyes[eye]) for name in names] for eye in self.gaze
-        }
-        return {eye: key for eye in spelt for key in self._first(spelt[eye])}
-
-    def all(self) -> set[str]:
-        per_eye = *self.gaze.values(), self.validity.values(), self.pupil.values()
-        return set(_NOTES).union(self._time, self._distances, self.target, *per_eye)
-
-    def samples(self, part: Table) -> dict[str, Floats]:
-        """Return arrays by name, without the rows that are not samples."""
-        arrays = {
-            "time": part.numbers(*self._time)[:, 0] if self._time else np.full(len(part), np.nan)
-        }
-        for eye, keys in self.gaze.items():
-            arrays[eye] = part.numbers(*keys) if len(keys) == 2 else part.tuples(keys[0], 2)
-        rows = self._are_samples(part, arrays)
-        for eye in self.gaze:
-            x, y = arrays[eye].T
-            arrays[eye][~(np.isfinite(x) & np.isfinite(y) & self._are_valid(part, eye))] = np.nan
-        for eye, key in self.pupil.items():
-            arrays[f"{eye} pupil"] = (part.numbers(key)[:, 0] / 1000).astype(np.float32)
-        if self.target:
-            arrays["target"] = part.numbers(*self.target)
-            if "targetid" in part and self.target[0] == "tarx":
-                arrays["target"][part.numbers("targetid")[:, 0] == -1] = np.nan
-        arrays = {name: values[rows] for name, values in arrays.items()}
-        if self._distances:
-            distances = part.numbers(*self._distances)[::10]
-            arrays["distance"] = distances[(distances > 100) & (distances < 3000)]
-        return arrays
-
-    def _are_valid(self, part: Table, eye: str) -> Mask | bool:
-        if eye not in self.validity:
-            return True
-        if self.layout.has_codes:
-            return part.numbers(self.validity[eye], words=_CODES)[:, 0] <= 1
-        return np.asarray(part.numbers(self.validity[eye], words=_FLAGS)[:, 0] == 1)
-
-    def _are_samples(self, part: Table, arrays: dict[str, Floats]) -> Mask:
-        has_gaze = np.any([np.isfinite(arrays[eye][:, 0]) for eye in self.gaze], axis=0)
-        if not self.layout.has_event_rows:
-            stamped = np.isfinite(arrays["time"])
-            rows = stamped | ~stamped.any()  # without stamps, an empty row still marks a moment
-        elif "sensor" in part:
-            rows = part.text("sensor").str.contains("(?i)eye ?tracker").to_numpy()
-        elif self.validity:
-            rows = np.any([part.filled(key) for key in self.validity.values()], axis=0)
-        else:
-            others = [part.filled(key) for key in _EVENTS if key in part]
-            rows = np.isfinite(arrays["time"]) & ~np.any(others, axis=0)
-        return np.asarray(has_gaze | rows)
+    extras = arrays.get("target"), pupils, arrays.get("origin")
+    return GazeRecording(path, columns.layout.format, times, unit, eyes, options, stated, *extras)
 
 
 def _resolution(part: Table) -> list[float] | None:
@@ -149,7 +76,7 @@ def _resolution(part: Table) -> list[float] | None:
     return next(iter(sizes[(sizes > 0).all(axis=1)][:1].tolist()), None)
 
 
-def _unit(path: Path, columns: _Columns, options: GazeOptions, gaze: Floats) -> Unit:
+def _unit(path: Path, columns: GazeColumns, options: GazeOptions, gaze: Floats) -> Unit:
     """Settle where a plain table's pixels count from, or refuse to guess."""
     layout = columns.layout
     if layout.format != "plain" or layout.unit != "px":

@@ -9,6 +9,7 @@ RATES_HZ = 12.0, 5000.0
 """Less than a factor of 1000 apart, so that only one unit can fit."""
 _ROUNDINGS = 1e-2, 1e-3, 1e-4
 _SMOOTHED_SAMPLES = 120
+_CHUNK_SAMPLES = 2**15
 
 
 def usual_step(times: Floats) -> float:
@@ -36,15 +37,24 @@ def unround(times: Floats) -> Floats:
     regular = np.abs(steps - step) < grain
     if not regular.any():
         return times
-    # Within each unbroken stretch, average how far the stamps are from an even clock.
+    period, even = steps[regular].mean(), times.copy()
+    for start in range(0, len(times), _CHUNK_SAMPLES):
+        first, stop = max(start - _SMOOTHED_SAMPLES, 0), start + _CHUNK_SAMPLES
+        shifts = _shifts(times[first : stop + _SMOOTHED_SAMPLES], period, grain)
+        even[start:stop] += shifts[start - first : stop - first]
+    return np.maximum.accumulate(even)
+
+
+def _shifts(times: Floats, period: float, grain: float) -> Floats:
+    """Within each unbroken stretch, average how far the stamps are from an even clock."""
     index = np.arange(len(times))
-    lag = times - times[0] - index * steps[regular].mean()
-    edges = np.concatenate([[0], np.flatnonzero(~regular) + 1, [len(times)]])
+    lag = times - times[0] - index * period
+    breaks = np.flatnonzero(np.abs(np.diff(times) - period) >= grain) + 1
+    edges = np.concatenate([[0], breaks, [len(times)]])
     start = np.maximum(edges[:-1].repeat(np.diff(edges)), index - _SMOOTHED_SAMPLES)
     stop = np.minimum(edges[1:].repeat(np.diff(edges)), index + _SMOOTHED_SAMPLES)
     sums = np.concatenate([[0], np.cumsum(lag)])
-    shift = (sums[stop] - sums[start]) / (stop - start) - lag
-    return np.maximum.accumulate(times + shift.clip(-grain / 2, grain / 2))
+    return np.asarray((sums[stop] - sums[start]) / (stop - start) - lag).clip(-grain / 2, grain / 2)
 
 
 def _are_multiples(steps: Floats, grain: float) -> bool:

@@ -56,7 +56,7 @@ def label(window: Window) -> Labelled:
     lost = _with_lid_swings(window, np.isnan(filled[:, 0]), speeds <= threshold)
     real = moved & seen & ~lost[peaks] & (speeds[before].mean(axis=1) < threshold[peaks])
 
-    after = window.paths(lasts[real], LONGEST_PSO)
+    after = window.paths(lasts[real], LONGEST_PSO)[:, window.samples(DETECTION_REACH) :]
     settled = np.where(speeds[after] > threshold[after], after, -1).max(axis=1)
     labels = np.full(count, FIXATION)
     labels[cover(count, firsts[moved], lasts[moved] + 1)] = UNEXPLAINED

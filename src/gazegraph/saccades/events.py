@@ -118,7 +118,7 @@ class _Stretch:
         fresh = (
             part[self._labelled - start : stop - start] for part in self._label(Window(*window))
         )
-        self._open = Labelled(*map(np.concatenate, zip(self._open, fresh, strict=True)))
+        self._open = Labelled._make(map(np.concatenate, zip(self._open, fresh, strict=True)))
         events = self._close_runs(stop, final)
 
         spent = max(stop - max(history, len(self._open.labels)), 0)

@@ -18,13 +18,12 @@ from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.driver import Driver
 from gazegraph.graph.health import Level
 from gazegraph.graph.parameters import Parameters, parameter
-from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages import services
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.recalibration import Anchor
 from gazegraph.messages.services import Empty, Outcome, PointRequest, Solution
-from gazegraph.messages.study import Calibration, Marker, MarkerKind, Terms
+from gazegraph.messages.study import Marker, MarkerKind, Terms
 from gazegraph.recordings.gaze_samples import EYES, GazeOptions
 from gazegraph.screen import read_screen
 from gazegraph.sim.tobii import SimulatedTracker
@@ -76,7 +75,7 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
     """Publishes the gaze of a Tobii, a simulated tracker or a file, and calibrates the tracker."""
 
     parameters_type = TobiiDriverParameters
-    kept = Topic("calibration/tracker", Calibration, Delivery.LATCHED)
+    kept = topics.TRACKER
 
     def __init__(self, parameters: TobiiDriverParameters) -> None:
         super().__init__(parameters)
