@@ -115,7 +115,7 @@ def check_format(document: Document, kind: str, version: int, source: object) ->
     """Refuse a document of another kind, or one written by a later release."""
     if document.get("format") != f"gazegraph/{kind}":
         raise InputError(f"{source} is not a {kind}: it lacks the line 'format: gazegraph/{kind}'")
-    if document.get("version") not in range(1, version + 1):
+    if str(document.get("version")) not in map(str, range(1, version + 1)):
         raise InputError(
             f"{source} has format version {document.get('version')!r}, and this release reads "
             f"up to {version}; upgrade gazegraph"
