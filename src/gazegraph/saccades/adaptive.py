@@ -28,7 +28,7 @@ NOISE_BLOCK, NOISE_BLOCKS, NOISE_QUANTILE = 0.052, 15, 0.35
 LONGEST_RISE, LONGEST_FALL, LONGEST_PSO = 0.08, 0.12, 0.05
 REST = 0.024  # the least stillness that counts as a fixation
 LONGEST_LID_SWING = 0.15
-SMALLEST_SHIFT_DEG = 0.2
+SMALLEST_SHIFT_DEG, SHIFT_NOISE_SECONDS = 0.15, 0.03
 
 
 def label(window: Window) -> Labelled:
@@ -50,7 +50,8 @@ def label(window: Window) -> Labelled:
     # Noise leaves the gaze where it was. A saccade shifts it, from rest, and is mostly seen.
     before = window.paths(firsts - window.samples(DETECTION_REACH), -REST)
     shift = steady[window.paths(lasts, REST)].mean(axis=1) - steady[before].mean(axis=1)
-    moved = ~((shift * heading.T).sum(axis=1) < SMALLEST_SHIFT_DEG)
+    least = np.hypot(SMALLEST_SHIFT_DEG, SHIFT_NOISE_SECONDS * noise[peaks])
+    moved = ~((shift * heading.T).sum(axis=1) < least)
     missing = np.concatenate([[0], np.cumsum(np.isnan(window.degrees[:, 0]))])
     seen = 2 * (missing[lasts + 1] - missing[firsts]) <= lasts - firsts
     lost = _with_lid_swings(window, np.isnan(filled[:, 0]), speeds <= threshold)

@@ -75,13 +75,18 @@ def velocities(times: Floats, degrees: Floats, reach: int) -> Floats:
     With even timestamps this is the slope of a least-squares line; with any, it is exact for
     steady movement.
     """
-    padded, count = _padded(np.column_stack([degrees, times]), reach), len(times)
-    change = np.zeros((count, 3))
-    for lag in range(1, reach + 1):
-        change += lag * (padded[reach + lag :][:count] - padded[reach - lag :][:count])
-    seconds = np.where(change[:, 2] > 0, change[:, 2], np.nan)
-    across = change[:, 0] * np.cos(np.radians(degrees[:, 1]))
-    return np.asarray(np.array([across, change[:, 1]]) / seconds)
+    count = len(times)
+
+    def change(values: Floats) -> Floats:
+        padded = _padded(values, reach)
+        total = padded[reach + 1 :][:count] - padded[reach - 1 :][:count]
+        for lag in range(2, reach + 1):
+            total += lag * (padded[reach + lag :][:count] - padded[reach - lag :][:count])
+        return total
+
+    (across, down), seconds = change(degrees).T, change(times)
+    seconds[seconds <= 0] = np.nan
+    return np.array([across * np.cos(np.radians(degrees[:, 1])) / seconds, down / seconds])
 
 
 def lengths(vectors: Floats) -> Floats:

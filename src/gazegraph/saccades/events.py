@@ -63,6 +63,10 @@ class EventDetector:
 
     def feed(self, times: Floats, degrees: Floats) -> list[Event]:
         """Take seconds and (n, 2) azimuth and elevation, NaN if lost; return finished events."""
+        return self._take(times, degrees) + self._stretch.advance(final=False)
+
+    def _take(self, times: Floats, degrees: Floats) -> list[Event]:
+        """Keep the samples, and finish the stretches that a break in time ends."""
         if not len(times):
             return []
         times = np.where(np.isfinite(times), times, np.nan)
@@ -77,7 +81,7 @@ class EventDetector:
                 events += self.finish()
             self._stretch.extend(times[start:stop], degrees[start:stop])
             self._count += stop - start
-        return events + self._stretch.advance(final=False)
+        return events
 
     def finish(self) -> list[Event]:
         """Return the events that were waiting for later samples, and start afresh."""
@@ -166,7 +170,8 @@ def stream_events(times: Floats, degrees: Floats, method: str = "default") -> It
     detector = EventDetector(method)
     for start in range(0, len(times), _CHUNK_SAMPLES):
         chunk = slice(start, start + _CHUNK_SAMPLES)
-        yield from detector.feed(times[chunk], degrees[chunk])
+        take = detector.feed if chunk.stop < len(times) else detector._take  # spares one window
+        yield from take(times[chunk], degrees[chunk])
     yield from detector.finish()
 
 
