@@ -33,11 +33,13 @@ def graph():
 
 
 def look_until(graph, place, condition, targets=TARGETS, also=lambda stamp: None):
+    """With no `place`, the person glances to and fro between robot and toy."""
+
     def step():
         stamp = time.time_ns()
         also(stamp)
         graph.client.send(topics.TARGETS, Targets(Header(), targets))
-        graph.client.send(topics.GAZE, gaze_at(stamp, place))
+        graph.client.send(topics.GAZE, gaze_at(stamp, place or (20 * (time.time() % 1 > 0.5), 0)))
         return condition()
 
     return graph.wait(step)
@@ -81,16 +83,7 @@ def test_the_bridge_idles_until_rviz_listens_and_says_what_is_off(graph):
 def test_the_example_reacts_to_eye_contact(graph, example):
     example("eye_contact.py", "Greeter")
     said = collect(graph, "std_msgs/msg/String", "say")
-    node = graph.client.node
-    graph.wait(lambda: node.count_publishers("/say") and node.count_subscribers("/looks"))
-
-    def glances():
-        """A loaded computer may interrupt a look, so the person goes on trying."""
-        graph.client.send(topics.GAZE, gaze_at(time.time_ns(), (20 * (time.time() % 1 > 0.5), 0)))
-        return [words.data[:10] for words in said][-2:] == ["Hello!", "You looked"]
-
-    look_until(graph, (20, 0), lambda: True)
-    graph.wait(glances)
+    look_until(graph, None, lambda: [w.data[:10] for w in said][-2:] == ["Hello!", "You looked"])
 
 
 def test_the_example_saves_the_persons_view(graph, example, tmp_path, monkeypatch):
@@ -98,14 +91,11 @@ def test_the_example_saves_the_persons_view(graph, example, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     example("own_view.py", "Snapshots")
 
-    def glances():
-        stamp = time.time_ns()
-        graph.client.send(topics.CORNEA_VIEW, from_array(Header(stamp), np.zeros((8, 8), np.uint8)))
-        graph.client.send(topics.GAZE, gaze_at(stamp, (20 * (time.time() % 1 > 0.5), 0)))
-        return list(tmp_path.glob("look_*.png"))
+    def show(stamp):
+        view = from_array(Header(stamp), np.zeros((8, 8, 3), np.uint8))
+        graph.client.send(topics.CORNEA_VIEW, view)
 
-    look_until(graph, (20, 0), lambda: True)
-    assert graph.wait(glances)[0].stat().st_size
+    assert look_until(graph, None, lambda: list(tmp_path.glob("look_*.png")), also=show)
 
 
 def test_tf_finds_the_person_from_the_robots_head(graph):

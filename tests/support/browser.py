@@ -44,3 +44,14 @@ def browser_page(address):
         yield page
         browser.close()
     assert problems == []
+
+
+def place_of(canvas, x, y):
+    """Return where a pixel of a canvas's picture is in the window."""
+    width, height = canvas.evaluate("canvas => [canvas.width, canvas.height]")
+    box = canvas.bounding_box()
+    scale = min(box["width"] / width, box["height"] / height)
+    return (
+        box["x"] + box["width"] / 2 + (x - (width - 1) / 2) * scale,
+        box["y"] + box["height"] / 2 + (y - (height - 1) / 2) * scale,
+    )

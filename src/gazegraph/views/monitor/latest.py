@@ -70,6 +70,7 @@ class Latest:
                     del self._messages[name]
             self._trace.clear()
             self._gaze_stamps.clear()
+            self._nodes.clear()
 
     def recent(self, topic: Topic[M]) -> list[M]:
         """Return the messages that still hold, newest first."""

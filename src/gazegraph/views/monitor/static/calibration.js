@@ -1,12 +1,13 @@
 // Calibration, validation and SacCalib's grid, and the errors that they show.
 
-import { $, ask, element, onClick, reporting, sentence, sleep } from "./page.js";
+import { $, ask, element, hasChanged, onClick, reporting, sentence, sleep } from "./page.js";
 import { chime, FIGURES, openParticipantWindow, present } from "./stimuli.js";
 
 const SETTLE_SECONDS = 0.8;
 const LOOK_SECONDS = 0.7;
 const ATTEMPTS = 2;
 const POOR_DEGREES = 2;
+const GRID_TRIAL = "saccalib 5x5";
 // A mid grey keeps the pupil near the size that it has in most studies.
 const BACKGROUND = "#606060";
 
@@ -49,9 +50,9 @@ function showResults() {
 }
 
 /** Show each point in turn; `action` measures the look at it, and its answer joins the point. */
-function collect(label, action, wanted, prepare = () => {}) {
+function collect(action, wanted, prepare = () => {}) {
   const [name, byKey] = [$("figure").value, $("manual").checked];
-  return present(label, BACKGROUND, async (presentation) => {
+  return present(BACKGROUND, async (presentation) => {
     await prepare();
     for (const point of wanted) {
       await presentation.show(FIGURES[name], point, async () => {
@@ -79,20 +80,20 @@ async function solve() {
     }
     summary = `${message}. Click a point to redo it.`;
   } catch (error) {
-    summary = `no new calibration yet: ${points.find((point) => point.problem)?.problem ?? error.message}`;
+    summary = `no new calibration yet: ${error.message}`;
   }
   showResults();
 }
 
 async function calibrate() {
   const wanted = named(PATTERNS[$("pattern").value], "point");
-  await collect("calibration", "add_point", wanted, () => ask("clear_points").then(forgetPoints));
+  await collect("add_point", wanted, () => ask("clear_points").then(forgetPoints));
   points = wanted;
   await solve();
 }
 
 async function validate(wanted, all = wanted) {
-  await collect("validation", "validate", wanted);
+  await collect("validate", wanted);
   checks = all;
   const measured = checks.filter((check) => !check.problem);
   const mean = (name) => (measured.reduce((sum, check) => sum + check[name], 0) / measured.length).toFixed(2);
@@ -111,7 +112,7 @@ async function redo(point) {
     redoing = point.id;
     return { message: `the next click in an eye replaces ${point.id}` };
   }
-  await collect("calibration", "add_point", [point]);
+  await collect("add_point", [point]);
   await solve();
 }
 
@@ -151,24 +152,28 @@ function gridOrder(count) {
 
 function runGrid() {
   const order = gridOrder(Number($("grid-count").value));
-  return present("saccalib 5x5", "#000", async (presentation) => {
-    for (const [index, target] of order.entries()) {
-      await presentation.show(FIGURES.saccalib, target, async () => {
-        await presentation.wait(1);
-        if (order[index + 1]) presentation.preview(FIGURES.saccalib, order[index + 1], 1);
-        await presentation.wait(1);
-      });
+  return present("#000", async (presentation) => {
+    await ask("marker", { kind: "TRIAL_START", label: GRID_TRIAL });
+    try {
+      for (const [index, target] of order.entries()) {
+        await presentation.show(FIGURES.saccalib, target, async () => {
+          await presentation.wait(1);
+          if (order[index + 1]) presentation.preview(FIGURES.saccalib, order[index + 1], 1);
+          await presentation.wait(1);
+        });
+      }
+    } finally {
+      await ask("marker", { kind: "TRIAL_END", label: GRID_TRIAL });
     }
   });
 }
 
-let placeNames = "";
 export function showCalibration({ rig, calibrated, hasScreen, places, warp }) {
   $("calibrated").textContent = calibrated === null ? "" : calibrated ? "in force" : "none yet";
   for (const button of document.querySelectorAll("[data-needs-screen]")) button.disabled = !hasScreen;
   $("no-screen").hidden = hasScreen || rig !== "corneal";
   $("place-row").hidden = rig !== "corneal" || !places.length;
-  if (placeNames !== (placeNames = JSON.stringify(places))) {
+  if (hasChanged("places", places)) {
     $("place").replaceChildren(...places.map((name) => new Option(name, name)));
   }
   $("warp").hidden = !warp;

@@ -2,7 +2,7 @@
 
 import { forgetPoints, showCalibration } from "./calibration.js";
 import { drawMap, drawTrace, TRACE_SECONDS } from "./charts.js";
-import { $, ask, element, fillList, onClick, reporting, sentence, showOffline, sleep } from "./page.js";
+import { $, ask, element, fillList, hasChanged, onClick, reporting, sentence, showOffline, sleep } from "./page.js";
 import { refreshPictures } from "./pictures.js";
 import { isPresenting } from "./stimuli.js";
 
@@ -65,19 +65,17 @@ function showHealth({ rates, validShare, lens, nodes }) {
   ]);
   for (const { name, level, message, values } of nodes) {
     // Rows are kept, so that one that was opened stays open.
-    if (!nodeRows.has(name)) {
-      nodeRows.set(name, element("details", {}, element("summary"), element("dl")));
-      $("nodes").replaceChildren(...nodes.map((node) => nodeRows.get(node.name) ?? ""));
-    }
+    if (!nodeRows.has(name)) nodeRows.set(name, element("details", {}, element("summary"), element("dl")));
     const row = Object.assign(nodeRows.get(name), { className: level });
     row.firstChild.textContent = level === "ok" ? name : `${name}: ${message}`;
     fillList(row.lastChild, values);
   }
+  const names = nodes.map(({ name }) => name);
+  if (hasChanged("nodes", names)) $("nodes").replaceChildren(...names.map((name) => nodeRows.get(name)));
 }
 
-let markedNames = "";
 function showMarked(names) {
-  if (markedNames === (markedNames = JSON.stringify(names))) return;
+  if (!hasChanged("marked", names)) return;
   const remover = (name) => reporting(() => ask("remove_target", { name }));
   $("marked").replaceChildren(
     ...names.map((name) => element("button", { className: "point", title: "Remove", onclick: remover(name) }, `${name} ×`)),

@@ -40,6 +40,14 @@ export function fillList(list, pairs) {
   list.replaceChildren(...pairs.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
 }
 
+const shown = new Map();
+/** Controls are rebuilt only on a change, or they would vanish in the middle of a click. */
+export function hasChanged(key, value) {
+  const [before, now] = [shown.get(key), JSON.stringify(value)];
+  shown.set(key, now);
+  return now !== before;
+}
+
 let toastTimer;
 export function toast(text, isError = false) {
   Object.assign($("toast"), { textContent: sentence(text), className: isError ? "error" : "", hidden: false });

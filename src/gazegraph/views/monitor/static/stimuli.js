@@ -122,8 +122,8 @@ class Presentation {
   }
 }
 
-/** Run `procedure(presentation)` in full screen, as one trial. */
-export async function present(label, background, procedure) {
+/** Run `procedure(presentation)` in full screen. */
+export async function present(background, procedure) {
   if (presenting) throw new Error("targets are being shown already");
   const apart = participantWindow && !participantWindow.closed;
   const canvas = apart ? participantWindow.document.fullscreenElement : $("stimuli");
@@ -137,8 +137,7 @@ export async function present(label, background, procedure) {
     windows.forEach((view) => view.addEventListener("keydown", presentation.onKey));
     presentation.draw();
     await presentation.wait(0.8);
-    await ask("marker", { kind: "TRIAL_START", label });
-    await procedure(presentation).finally(() => ask("marker", { kind: "TRIAL_END", label }));
+    await procedure(presentation);
   } finally {
     presenting = false;
     windows.forEach((view) => view.removeEventListener("keydown", presentation.onKey));

@@ -1,0 +1,90 @@
+"""What a click in each picture asks of the graph, in a real browser."""
+
+import threading
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from support.browser import browser_page, free_port, place_of
+from support.gazes import FRAME, START, toward
+
+from gazegraph.corneal.unwarp import perspective
+from gazegraph.graph import topics
+from gazegraph.graph.pipeline import Pipeline
+from gazegraph.messages.base import Header, Side, Status
+from gazegraph.messages.camera import CameraInfo, RegionOfInterest
+from gazegraph.messages.cornea import CorneaFaces
+from gazegraph.messages.face import EyeCamera, EyeCrop, EyeImage
+from gazegraph.messages.images import compress, from_array
+from gazegraph.stages.monitor import Monitor, MonitorParameters
+from gazegraph.views.monitor.access import HOST, address
+
+HEADER = Header(START + 123, FRAME)
+VIEW = perspective(toward(10), 256)
+
+
+@contextmanager
+def showing_pictures(pipeline):
+    grey = np.full((256, 256), 90, np.uint8)
+    info = CameraInfo(HEADER, binning_x=2, binning_y=2, roi=RegionOfInterest(600, 400, 512, 512))
+    crop = EyeCrop(EyeCamera(Side.RIGHT, info), compress(HEADER, grey))
+    stopping = threading.Event()
+
+    def publish():
+        while not stopping.wait(0.1):
+            pipeline.send(topics.WIDE_COLOR, from_array(HEADER, np.zeros((720, 1280), np.uint8)))
+            pipeline.send(topics.EYE_IMAGE, EyeImage(HEADER, Status.VALID, [crop]))
+            pipeline.send(topics.CORNEA_FACES, CorneaFaces(HEADER, Status.VALID, [], VIEW))
+            pipeline.send(topics.CORNEA_VIEW, from_array(HEADER, grey))
+
+    thread = threading.Thread(target=publish)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
+
+
+def test_clicks_reach_the_graph_in_its_own_coordinates():
+    port, asked = free_port(), {}
+    monitor = Monitor(MonitorParameters(port))
+
+    def call(name, service, request):
+        asked[name] = request
+        return service.response(message=f"{name} was called")
+
+    monitor.controls.call = call
+    pipeline = Pipeline([monitor])
+    changes = pipeline.collect(topics.TARGETS)
+    with pipeline, showing_pictures(pipeline), browser_page(f"http://{HOST}:{port}/") as page:
+        page.shows("#offline", "Open the full address")
+        page.goto(address(port))
+        room, frozen = page.locator("[data-picture=room] canvas"), page.locator("#frozen canvas")
+        page.wait_for_selector("[data-picture=room] canvas[width]")
+        page.wait_for_selector("[data-picture=right_eye] canvas[width]")
+        page.wait_for_selector("[data-picture=own_view] canvas[width]")
+        page.mouse.click(*place_of(room, 160, 270))
+        page.shows("#toast", "select_subject was called")
+
+        page.click("[data-picture=right_eye] canvas")
+        frozen.wait_for()
+        page.mouse.click(*place_of(frozen, 100, 50))
+        page.shows("#other-points", "click 1")
+
+        page.click("[data-picture=own_view] canvas")
+        page.fill("#region-name", "mother")
+        page.mouse.move(*place_of(frozen, 60, 100))
+        page.mouse.down()
+        page.mouse.move(*place_of(frozen, 80, 100))
+        with page.expect_response("**/mark_region"):
+            page.mouse.up()
+
+    subject, point = asked["eye_cropper/select_subject"], asked["gaze_estimator/add_point"]
+    assert (subject.x, subject.y) == pytest.approx((0.25, 0.75), abs=0.01)
+    assert (point.start, point.end, point.side) == (HEADER.stamp, HEADER.stamp, Side.RIGHT)
+    assert (point.reflection_u, point.reflection_v) == pytest.approx((800.5, 500.5), abs=1)
+    (region,) = changes[0].targets
+    assert region.name == "mother"
+    assert VIEW.pixels(np.array(region.direction)) == pytest.approx((60, 100), abs=0.5)
+    assert 0.05 < region.angular_radius < 0.3
