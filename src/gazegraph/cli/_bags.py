@@ -21,7 +21,7 @@ from gazegraph.recordings.bag_reader import Bag, NoDataError, parse_remappings
 T = TypeVar("T")
 Opener = Callable[[Path], Bag]
 
-_BYTES_PER_WORKER = 2 * 2**30
+_BYTES_PER_WORKER = 4 * 2**30
 
 
 def add_bag_options(parser: argparse.ArgumentParser) -> None:

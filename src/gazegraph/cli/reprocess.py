@@ -5,11 +5,13 @@ import sys
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
+from typing import get_type_hints
 
 from tqdm import tqdm
 
 from gazegraph.cli._bags import add_bag_options, bag_opener, for_each_bag, named_bags
 from gazegraph.errors import InputError
+from gazegraph.graph.stage import stage_type
 from gazegraph.recordings.bag_reader import Bag
 from gazegraph.recordings.reprocess import INPUTS, Changes, reprocess
 from gazegraph.storage import Document, parse_yaml
@@ -72,7 +74,8 @@ def _parameters(options: argparse.Namespace) -> dict[str, Document]:
         node, _, name = target.partition(".")
         if not (equals and name):
             raise InputError(f"write --set NODE.NAME=VALUE, not {word!r}")
-        parameters[node][name] = parse_yaml(f"value: {value or repr('')}", word)["value"]
+        is_text = get_type_hints(stage_type(node).parameters_type).get(name) is str
+        parameters[node][name] = value if is_text else parse_yaml(f"value: {value}", word)["value"]
     return parameters
 
 

@@ -7,6 +7,7 @@ from rclpy.node import Node
 from rclpy.qos import ReliabilityPolicy
 
 from gazegraph.graph import topics
+from gazegraph.graph.stage import Inlet
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.nodes import wire
 from gazegraph.nodes.shell import StageNode
@@ -25,9 +26,6 @@ class RecorderNode(StageNode[Recorder]):
         super().configure()
         self.stage.now, self.stage.namespace = self.now, self.node.get_namespace()
         self._names = {t: self.node.resolve_topic_name(t.name) for t in self.stage.streams}
-        for subscription in list(self.node.subscriptions):
-            if subscription.topic_name in self._names.values():
-                self.node.destroy_subscription(subscription)
         # No executor has this node, so messages wait in DDS until they are taken.
         self._inbox = Node(
             f"_{self.node.get_name()}_inbox",
@@ -42,6 +40,9 @@ class RecorderNode(StageNode[Recorder]):
         self._simulated_time = self.node.get_parameter("use_sim_time").value
         self._listen_if_wanted()
         self.every(_DRAIN_SECONDS, self._tick)
+
+    def inlets(self) -> list[Inlet[Any]]:
+        return [inlet for inlet in self.stage.inlets if inlet.topic not in self.stage.streams]
 
     def close(self) -> None:
         self._drain()

@@ -11,12 +11,10 @@ from gazegraph.messages.base import SECOND
 from gazegraph.messages.study import Marker
 from gazegraph.recordings.recording import Recording, Samples
 from gazegraph.recordings.trials import Span
+from gazegraph.saccades.quality import REACTION_SECONDS
 from gazegraph.saccades.warps import Warp, parse_warp
 from gazegraph.screen import ScreenGeometry
 from gazegraph.storage import parse_yaml
-
-REACTION = 2 * SECOND // 5
-"""The time after a stimulus appears in which the eye is still on its way there."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +73,7 @@ def stimulus_errors(recording: Recording) -> Floats:
     """Return the median error in degrees at each stimulus; NaN if its place is not known."""
     gaze, screen, errors = recording.gaze, recording.screen, []
     for stimulus in recording.stimuli:
-        rows = _rows(gaze, stimulus.start + REACTION, stimulus.end)
+        rows = _rows(gaze, _settled(stimulus))
         place, marker = np.full(3, nan), stimulus.marker
         if marker and screen and np.isfinite(_screen_point(marker)).all():
             place = screen.positions(_screen_point(marker))
@@ -99,9 +97,7 @@ def distortion(recording: Recording) -> Distortion | None:
     pairs = [
         (point, np.median(raw.points[rows], axis=0))
         for span, point in looks
-        if span.start >= since
-        and np.isfinite(point).all()
-        and len(rows := _rows(raw, span.start, span.end))
+        if span.start >= since and np.isfinite(point).all() and len(rows := _rows(raw, span))
     ]
     known, before = np.reshape(pairs, (-1, 2, 2)).swapaxes(0, 1)
     return Distortion(
@@ -121,10 +117,10 @@ def _known_looks(recording: Recording) -> tuple[str, list[tuple[Span, Floats]]]:
         return "the simulator's truth", [
             (span, np.median(truth.points[rows], axis=0))
             for span in fixations
-            if len(rows := _rows(truth, span.start, span.end))
+            if len(rows := _rows(truth, span))
         ]
     shown = [
-        (Span("", span.start + REACTION, span.end), _screen_point(span.marker))
+        (_settled(span), _screen_point(span.marker))
         for span in recording.stimuli
         if span.marker and np.isfinite(_screen_point(span.marker)).all()
     ]
@@ -136,8 +132,14 @@ def _known_looks(recording: Recording) -> tuple[str, list[tuple[Span, Floats]]]:
     ]
 
 
-def _rows(samples: Samples, start: int, end: int) -> Integers:
-    rows = samples.timeline.order[samples.timeline.within(start, end)]
+def _settled(stimulus: Span) -> Span:
+    """Leave out the time in which the eye is still on its way to a stimulus."""
+    reaction = round(min(REACTION_SECONDS, stimulus.seconds / 2) * SECOND)
+    return Span(stimulus.label, stimulus.start + reaction, stimulus.end)
+
+
+def _rows(samples: Samples, span: Span) -> Integers:
+    rows = samples.timeline.order[samples.timeline.within(span.start, span.end)]
     return rows[samples.valid[rows]]
 
 

@@ -20,8 +20,8 @@ from gazegraph.recordings.trials import Span, Timeline, spans
 from gazegraph.saccades.events import Event, detect_events
 from gazegraph.screen import ScreenGeometry, angles
 
-MAX_SAMPLES = 20_000_000
-"""Over four hours at 1200 Hz."""
+MAX_SAMPLES = 10_000_000
+"""Over two hours at 1200 Hz. A million take up to 0.7 GB of memory."""
 _POINT = "screen_x", "screen_y"
 _DIRECTION = "direction.x", "direction.y", "direction.z"
 _ORIGIN = "origin.x", "origin.y", "origin.z"
@@ -29,7 +29,7 @@ _BASIC = "header.stamp", "status", *_POINT, *_DIRECTION
 _WHOLE = (
     *(topics.SESSION, topics.SETTINGS, topics.TERMS, topics.SCREEN, topics.MARKERS, topics.LOOKS),
     *(topics.PROFILE, topics.MAPPING, topics.WARP, topics.RECALIBRATION, topics.ANCHORS),
-    topics.ALL_TARGETS,
+    *(topics.TRACKER, topics.ALL_TARGETS),
 )
 
 

@@ -200,7 +200,8 @@ class _Run:
             ):
                 message = queue.popleft()[1]
                 stage.restore(message)
-                stage.announce(message.reason)
+                if message.reason != "freeze":  # which announces itself
+                    stage.announce(message.reason)
 
     def _targets(self, keep_files: bool) -> Targets:
         first = next(self._bag.messages(topics.ALL_TARGETS), Targets(Header()))

@@ -5,11 +5,11 @@ from math import nan
 
 import numpy as np
 
-from gazegraph.arrays import Floats
-from gazegraph.messages.base import Status
+from gazegraph.messages.base import SECOND, Status
 from gazegraph.recordings.accuracy import median, stimulus_errors
 from gazegraph.recordings.recording import Recording
 from gazegraph.recordings.trials import Span
+from gazegraph.saccades.quality import precision
 
 NO_DATA = "no_data"
 """The cause of time in which not even an invalid sample arrived."""
@@ -37,19 +37,12 @@ class Summariser:
     """Summarises any span of one recording. An event belongs to the span in which it starts."""
 
     def __init__(self, recording: Recording) -> None:
-        self._gaze, events = recording.gaze, recording.events
+        self._gaze, self._degrees, events = recording.gaze, recording.degrees, recording.events
         self._kinds = np.array([event.kind for event in events], str)
         self._starts = recording.gaze.stamps[[event.first for event in events]]
         self._durations = np.array([event.times[-1] - event.times[0] for event in events])
-        self._durations += recording.gaze.timeline.period / 1e9
-        self._jitter = np.array(
-            [
-                _step_rms(recording.degrees[event.first : event.first + len(event.times)])
-                if event.kind == "fixation"
-                else nan
-                for event in events
-            ]
-        )
+        self._durations += recording.gaze.timeline.period / SECOND
+        self._rows = np.array([(e.first, e.first + len(e.times)) for e in events], int)
         self._onsets = np.array([stimulus.start for stimulus in recording.stimuli], np.int64)
         self._errors = stimulus_errors(recording)
 
@@ -70,16 +63,10 @@ class Summariser:
             saccades=int((self._kinds[inside] == "saccade").sum()),
             blinks=int((self._kinds[inside] == "blink").sum()),
             median_fixation_s=median(self._durations[fixations]),
-            precision_deg=median(self._jitter[fixations]),
+            precision_deg=precision(self._degrees, self._rows[fixations], SECOND / timeline.period)[
+                0
+            ],
             accuracy_deg=median(
                 self._errors[(self._onsets >= span.start) & (self._onsets < span.end)]
             ),
         )
-
-
-def _step_rms(degrees: Floats) -> float:
-    steps = np.diff(degrees, axis=0)
-    steps[:, 0] *= np.cos(np.radians(degrees[1:, 1]))
-    squares = (steps**2).sum(axis=1)
-    squares = squares[np.isfinite(squares)]
-    return float(np.sqrt(squares.mean())) if len(squares) else nan

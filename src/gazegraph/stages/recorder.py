@@ -34,6 +34,8 @@ _NEEDED_BYTES = 50 * 2**20
 _LOW_BYTES = 2 * 10**9
 _CHECK_SECONDS = 2.0
 _ROOM_QUALITY = 80
+_NOT_SUBSCRIBED = topics.SESSION, topics.SUBJECT
+"""The first is this node's own. The second describes a face, and crops need no cropper."""
 _ROOM_VIDEO = compressed_topic(topics.WIDE_COLOR)
 
 
@@ -66,6 +68,7 @@ class Recorder(Stage[RecorderParameters]):
         self.namespace = ""
         self.session = Session(Header(), directory=parameters.directory, consent=parameters.consent)
         self._directory = parameters.directory or DEFAULT_DIRECTORY
+        self._may_take_directory = bool(parameters.directory)
         self._writer: BagWriter | None = None
         self._needs_consent = False
         self._latched: dict[tuple[str, str], tuple[Topic[Any], Message]] = {}
@@ -75,7 +78,7 @@ class Recorder(Stage[RecorderParameters]):
         """The topics that matter only while a bag is open, and need not be decoded."""
         for topic in topics.BY_NAME.values():
             if topic.delivery is Delivery.LATCHED:
-                if topic is not topics.SESSION:
+                if topic not in _NOT_SUBSCRIBED:
                     self.subscribe(topic, partial(self._on_latched, topic))
             elif topic.kind not in (Image, CameraInfo) or (
                 parameters.room_video and topic in (topics.WIDE_COLOR, topics.WIDE_COLOR_INFO)
@@ -138,6 +141,7 @@ class Recorder(Stage[RecorderParameters]):
                 "characters"
             )
         self._close()
+        self._may_take_directory = False
         self._latched = {
             key: entry
             for key, entry in self._latched.items()
@@ -157,6 +161,7 @@ class Recorder(Stage[RecorderParameters]):
         if self._writer:
             raise InputError(f"already recording into {self.session.bag}; stop that first")
         self.session = replace(self.session, directory=request.path or self._directory)
+        self._may_take_directory = bool(request.path)
         outcome = self._update()
         if outcome.success:
             self._directory = self.session.directory
@@ -223,7 +228,7 @@ class Recorder(Stage[RecorderParameters]):
             self._write(topic, message)
 
     def _new_bag(self, directory: Path) -> Path:
-        if is_vacant(directory) and not self.session.id:
+        if self._may_take_directory and is_vacant(directory):
             return directory
         person = re.sub(r"[^\w-]+", "_", self.session.participant).strip("_-")[:48] or "recording"
         name = f"{person}_{time.strftime('%Y-%m-%d_%H%M%S')}"

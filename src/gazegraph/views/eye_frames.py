@@ -51,7 +51,7 @@ def has_eye_frames(bag: Bag) -> bool:
     return topics.EYE_IMAGE in bag or topics.NARROW_IMAGE in bag
 
 
-def eye_frames(bag: Bag, start: int | None = None) -> Iterator[EyeFrame]:
+def eye_frames(bag: Bag, start: int = 0) -> Iterator[EyeFrame]:
     """Yield the frames logged from `start` (ns) on."""
     if not has_eye_frames(bag):
         return
@@ -65,12 +65,12 @@ def eye_frames(bag: Bag, start: int | None = None) -> Iterator[EyeFrame]:
         limbus, gaze, features = (results.pop((t.name, image.header.stamp), None) for t in kinds)
         return EyeFrame(image, limbus, gaze, features)
 
-    for source, time, data in bag.records(images, *kinds, start=start):
-        message = source.decode(data)
-        if source.topic is images:
-            waiting.append((time, message))
-        else:
-            results[source.topic.name, message.header.stamp] = message
+    for source, time, data in bag.records(images, *kinds, start=max(start - _RESULTS_WITHIN, 0)):
+        if source.topic is not images:
+            result = source.decode(data)
+            results[source.topic.name, result.header.stamp] = result
+        elif time >= start:
+            waiting.append((time, source.decode(data)))
         if len(results) > _MAX_RESULTS:
             del results[next(iter(results))]
         while waiting and waiting[0][0] < time - _RESULTS_WITHIN:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ from gazegraph.views import plots
 from gazegraph.views.eye_frames import EyeFrame, eye_frames
 
 _PICTURES = 4
+_FRAMES_TRIED = 100
 _PICTURE_WIDTH = 448
 _LANE_COLUMNS = 2000
 _MAGNIFIED = 2
@@ -86,7 +88,6 @@ def _contents(bag: Bag, recording: Recording) -> dict[str, Any]:
             node.node: (node.version, dict(json.loads(node.parameters)))
             for node in recording.messages(topics.SETTINGS)
         }
-    kinds = topics.PROFILE, topics.MAPPING, topics.WARP
     return {
         "recording": recording,
         "version": __version__,
@@ -110,11 +111,7 @@ def _contents(bag: Bag, recording: Recording) -> dict[str, Any]:
         "field_plot": field and drawable and plots.distortion_field(field, _MAGNIFIED),
         "magnified": _MAGNIFIED,
         "recalibration": recording.messages(topics.RECALIBRATION)[-1:],
-        "calibrations": sorted(
-            (m.header.stamp, kind.name.split("/")[1], m.reason, bool(m.document))
-            for kind in kinds
-            for m in recording.messages(kind)
-        ),
+        "calibrations": _calibrations(recording),
         "problems": _problems(recording),
         "settings": dict(sorted(settings.items())),
     }
@@ -125,8 +122,7 @@ def _moments(bag: Bag, recording: Recording) -> list[Moment]:
     moments = {}
     for index in range(_PICTURES):
         start = bag.start + (bag.end - bag.start) * (2 * index + 1) // (2 * _PICTURES)
-        frames = zip(range(100), eye_frames(bag, start), strict=False)
-        for _, frame in frames:
+        for frame in islice(eye_frames(bag, start), _FRAMES_TRIED):
             if frame.gaze and frame.gaze.status != Status.BLINK and (pictures := frame.pictures()):
                 view = _own_view(frame)
                 moments[frame.stamp] = Moment(
@@ -175,6 +171,19 @@ def _bars(recording: Recording, stamps: Floats) -> str:
     edges = recording.seconds(stamps[stamps[:, 1] > stamps[:, 0]]) / recording.whole.seconds
     ends = {100 * int(start * _LANE_COLUMNS) / _LANE_COLUMNS: end for start, end in edges.tolist()}
     return "".join(f"M{x:.2f} 0H{100 * end:.2f}V1H{x:.2f}z" for x, end in ends.items())
+
+
+def _calibrations(recording: Recording) -> list[tuple[int, str, int]]:
+    """Return stamp, description and length of each run of like changes."""
+    runs = []
+    for topic in (topics.PROFILE, topics.MAPPING, topics.TRACKER, topics.WARP):
+        messages, name = recording.messages(topic), topic.name.split("/")[1]
+        for (present, reason), run in groupby(messages, lambda m: (bool(m.document), m.reason)):
+            stamps = [message.header.stamp for message in run]
+            runs.append(
+                (stamps[0], f"{name}: {'set' if present else 'none'} ({reason})", len(stamps))
+            )
+    return sorted(runs)
 
 
 def _problems(recording: Recording) -> dict[tuple[str, str], Problem]:

@@ -1,0 +1,123 @@
+"""Reprocessing gives the recorded result again, or the one that was asked for."""
+
+import json
+
+import numpy as np
+import pytest
+from support.simulated_bags import simulation
+
+from gazegraph.corneal.anatomy import MEAN, SPREAD, Belief
+from gazegraph.corneal.profile import Profile
+from gazegraph.graph import topics
+from gazegraph.messages.base import Side
+from gazegraph.messages.codec import serialize
+from gazegraph.messages.services import Empty, FileRequest, SessionRequest, Switch
+from gazegraph.recordings.bag_files import find_bags
+from gazegraph.recordings.bag_reader import Bag
+from gazegraph.storage import write_yaml
+
+RESULTS = topics.EYE_LIMBUS, topics.GAZE_RAW, topics.GAZE, topics.ATTENTION, topics.LOOKS
+
+
+def messages(path, topic):
+    with Bag(path) as bag:
+        return list(bag.messages(topic))
+
+
+def contents(path, *wanted):
+    return [[serialize(message) for message in messages(path, topic)] for topic in wanted]
+
+
+def write_profile(path, spreads_off):
+    belief = Belief(MEAN + spreads_off * SPREAD, np.diag((SPREAD / 100) ** 2))
+    write_yaml(path, Profile(dict.fromkeys(Side, belief), 1.0).to_document())
+    return path
+
+
+@pytest.fixture(scope="module")
+def corneal(tmp_path_factory):
+    """A session in which a profile is loaded after 9 of 18 frames, and its file then lost."""
+    folder = tmp_path_factory.mktemp("corneal")
+    with simulation("corneal", folder / "study") as rig:
+        rig.call("recorder/start_session", SessionRequest("P01"))
+        rig.run(0.3)
+        rig.call("gaze_estimator/load", FileRequest(str(write_profile(folder / "p.yaml", 0.5))))
+        rig.run(0.3)
+    (folder / "p.yaml").unlink()
+    return find_bags([folder])[-1]
+
+
+@pytest.fixture(scope="module")
+def screen(tmp_path_factory):
+    bag = tmp_path_factory.mktemp("screen") / "bag"
+    with simulation("screen", bag, 120, {"attention": {"settle": 0.2}}) as rig:
+        rig.run(6)
+        rig.call("recalibrator/freeze", Switch(True))
+        rig.run(2)
+        rig.call("recalibrator/freeze", Switch(False))
+        rig.run(1)
+        rig.call("recalibrator/reset", Empty())
+        rig.run(1)
+    return bag
+
+
+def test_corneal_with_its_profile_from_the_same_frame_on(corneal, tmp_path, gazegraph):
+    gazegraph("reprocess", corneal, "--out", tmp_path)
+    assert sum(not gaze.status for gaze in messages(corneal, topics.GAZE)) > 9
+    wanted = *RESULTS, topics.EYE_IMAGE, topics.TRUTH, topics.SESSION
+    assert contents(tmp_path, *wanted) == contents(corneal, *wanted)
+    assert messages(tmp_path, topics.PROFILE)[-1] == messages(corneal, topics.PROFILE)[-1]
+
+
+def test_a_later_profile_holds_for_the_whole_session(corneal, tmp_path, gazegraph):
+    profile, out = write_profile(tmp_path / "later.yaml", -0.5), tmp_path / "out"
+    gazegraph("reprocess", corneal, "--profile", profile, "--from", "gaze_estimator", "--out", out)
+    assert [m.document for m in messages(out, topics.PROFILE)] == [profile.read_text()]
+    pairs = zip(messages(out, topics.GAZE), messages(corneal, topics.GAZE), strict=True)
+    assert all(new.direction != old.direction for new, old in pairs if not old.status)
+
+
+def test_screen_with_its_parameters_freezes_and_resets(screen, tmp_path, gazegraph):
+    gazegraph("reprocess", screen, "--out", tmp_path)
+    assert "fit" in {warp.reason for warp in messages(screen, topics.WARP)}
+    wanted = *RESULTS, topics.WARP, topics.ANCHORS, topics.SACCADES
+    assert contents(tmp_path, *wanted) == contents(screen, *wanted)
+
+
+def test_infrared_without_its_mapping_file_and_twice_over(tmp_path, gazegraph):
+    with simulation("infrared", tmp_path / "0") as rig:
+        rig.run(0.3)
+    (tmp_path / "mapping.yaml").unlink()
+    for number in (0, 1):
+        gazegraph("reprocess", tmp_path / f"{number}", "--out", tmp_path / f"{number + 1}")
+    assert not messages(tmp_path / "2", topics.GAZE)[-1].status
+    assert contents(tmp_path / "2", *RESULTS) == contents(tmp_path / "0", *RESULTS)
+
+
+def test_other_parameters_take_effect_and_are_recorded(screen, tmp_path, gazegraph):
+    file, out = tmp_path / "p.yaml", tmp_path / "out"
+    write_yaml(file, {"/**/attention": {"ros__parameters": {"max_gap": 1}}})
+    options = "--set", "recalibrator.method=off", "--params-file", file
+    gazegraph("reprocess", screen, *options, "--out", out)
+    assert contents(out, topics.GAZE) == contents(screen, topics.GAZE_RAW)
+    (attention,) = [s.parameters for s in messages(out, topics.SETTINGS) if s.node == "attention"]
+    assert json.loads(attention).items() >= {"max_gap": 1, "settle": 0.2}.items()
+
+
+@pytest.mark.parametrize(
+    ("options", "refusal"),
+    [
+        (["--set", "method=off"], "NODE.NAME=VALUE"),
+        (["--set", "recalibrator.metod=x"], "recalibrator: unknown parameter 'metod'; use method"),
+        (["--profile", "p.yaml"], "gaze_estimator does not run on"),
+        (["--warp", "absent.yaml"], "cannot read"),
+        (["--targets", "absent.yaml"], "cannot read"),
+    ],
+)
+def test_a_refusal_leaves_nothing_behind(screen, tmp_path, gazegraph, options, refusal):
+    assert refusal in gazegraph("reprocess", screen, *options, "--out", tmp_path / "o", fails=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_bag_is_never_replaced(screen, gazegraph):
+    assert "never replaced" in gazegraph("reprocess", screen, "--out", screen, fails=True)
