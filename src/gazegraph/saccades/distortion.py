@@ -22,16 +22,17 @@ _ACROSS, _DOWN = np.array([(term.count("u"), term.count("v")) for term in TERMS]
 _TO_MONOMIALS = _LEGENDRE[np.ix_(_ACROSS, _ACROSS)] * _LEGENDRE[np.ix_(_DOWN, _DOWN)]
 
 # Each value stands with its probability.
-_SOUND_DEGREES, _SOUND_CHANCE = 0.08, 0.2
+_SOUND_DEGREES, _SOUND_CHANCE = 0.08, 0.3
 _SCALES_DEGREES = {0.35: 0.3, 0.8: 0.5, 2.0: 0.2}
 _SHARES_BY_ORDER = (
     {1.0: 0.6, 0.3: 0.4},
     {1.0: 0.6, 0.3: 0.4},
     {1.0: 0.3, 0.4: 0.4, 0.1: 0.3},
-    {0.8: 0.3, 0.3: 0.3, 0.08: 0.4},
+    {0.8: 0.25, 0.3: 0.25, 0.08: 0.3},
 )
-_BARREL_SHARES = {0.0: 0.75, 1.0: 0.25}
-_BARREL_CENTRE_SPREAD = 0.15
+_BARREL_CHANCES = 0.13, 0.07
+_CALIBRATED_BARREL_SHARE = 0.6
+_BARREL_CENTRE_SPREAD = 0.1
 _GAIN_OVER_SHEAR_VARIANCE = 2.0
 _BATCH = 12
 
@@ -106,21 +107,29 @@ class Mixture:
 def prior(size: Floats) -> Mixture:
     """Return a sound tracker, then a slight, usual or gross distortion of each make-up.
 
-    Any order of the polynomial may dominate. A barrel is listed apart, because its visible bend
-    comes with a larger gain that no saccade shows.
+    Any order of the polynomial may dominate. A barrel comes with a larger gain, which no saccade
+    shows and which the tracker's calibration may or may not have removed.
     """
     spread = np.ones((2, len(TERMS)))
     spread[0, TERMS.index("u")] = spread[1, TERMS.index("v")] = _GAIN_OVER_SHEAR_VARIANCE
-    spread = spread.ravel() / np.bincount(_ORDERS, spread.ravel())[_ORDERS]
-    choices = [part.items() for part in (_SCALES_DEGREES, _BARREL_SHARES, *_SHARES_BY_ORDER)]
-    values, chances = np.array(list(product(*choices))).T
-    scales, barrels, shares = values[0] ** 2, values[1] ** 2, values[2:].T ** 2
-    shapes = (shares[:, _ORDERS] * spread)[..., None] * np.eye(SIZE)
-    shapes += barrels[:, None, None] * _barrel_covariance(size)
-    sound = _SOUND_DEGREES**2 / SIZE * np.eye(SIZE)
-    weights = np.append(_SOUND_CHANCE, (1 - _SOUND_CHANCE) * chances.prod(0))
-    covariances = np.concatenate([[sound], scales[:, None, None] * shapes])
-    return Mixture(weights, np.zeros((len(weights), SIZE)), covariances)
+    units = [np.diag(spread.ravel() * (order == _ORDERS)) for order in range(4)]
+    parts = [
+        [(share**2 * unit / unit.trace(), chance) for share, chance in shares.items()]
+        for unit, shares in zip(units, _SHARES_BY_ORDER, strict=True)
+    ]
+    barrel = _barrel_covariance(size)
+    bend = barrel * np.outer(_ORDERS > 1, _ORDERS > 1)
+    calibrated = _CALIBRATED_BARREL_SHARE**2 * bend / bend.trace()
+    slightest, _ = parts[-1][-1]
+    parts[-1] += zip((slightest + barrel, slightest + calibrated), _BARREL_CHANCES, strict=True)
+    shapes, chances = np.zeros((1, SIZE, SIZE)), np.ones(1)
+    for part in parts:
+        shapes = np.concatenate([shapes + shape for shape, _ in part])
+        chances = np.concatenate([chances * chance for _, chance in part])
+    sound = _SOUND_DEGREES**2 / SIZE * np.eye(SIZE)[None]
+    covariances = np.concatenate([sound, *(scale**2 * shapes for scale in _SCALES_DEGREES)])
+    weights = (1 - _SOUND_CHANCE) * np.outer(list(_SCALES_DEGREES.values()), chances)
+    return Mixture(np.append(_SOUND_CHANCE, weights), np.zeros(covariances.shape[:2]), covariances)
 
 
 def _barrel_covariance(size: Floats) -> Floats:

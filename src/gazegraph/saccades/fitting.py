@@ -18,6 +18,7 @@ from gazegraph.saccades.warps import Warp
 MOST_BENDS, MOST_SIGHTINGS = 600, 64
 _DRAWS = 320
 _SECONDS_BETWEEN_CHANGES = 1200.0
+_ODDS_FOR_A_CHANGE = 20
 _INHERITED_DOUBT = 0.4
 
 
@@ -84,7 +85,7 @@ def _find_change(sightings: Sequence[Sighting], earlier: Floats, later: Floats) 
     chances = np.minimum(gaps / _SECONDS_BETWEEN_CHANGES, 0.1)
     support = (earlier + later)[1:-1] - max(earlier[-1], later[0])
     odds = np.cumsum(chances * np.exp(np.minimum(support, 500)))
-    if odds[-1] < 2:
+    if odds[-1] < _ODDS_FOR_A_CHANGE:
         return None
     first, last = np.searchsorted(odds, [0.1 * odds[-1], 0.9 * odds[-1]])
     return Change(sightings[first].end, sightings[last + 1].start)

@@ -13,19 +13,19 @@ from gazegraph.saccades.warps import REACH
 
 SHORTEST_DEGREES = 4.0
 FEWEST_SACCADES = 20
-_MODES = 4
+_MODES = 6
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(24)
 _TO_MODES = (legvander(_NODES, _MODES + 1) * _NODE_WEIGHTS[:, None] / 2).T[2:]
 _TO_MODES *= np.sqrt(2 * np.arange(2, _MODES + 2) + 1)[:, None]
-_HARMONICS = np.arange(7)
-_NOISE_DEGREES = 6.0
-"""Below this amplitude the tracker's noise bends a saccade more than the eye does."""
+_NOISE_DEGREES = 10.0
+"""Below about this amplitude, a saccade's sideways scatter no longer shrinks with it."""
 _LEAST_SCATTER = 0.0005
-_TAIL = 4.0
-_HABIT = 0.008
-_MIRAGE_DEGREES = 0.04
+_STUDENT_FREEDOM = 4.0
+_HARMONICS = np.arange(7)
+_USUAL_HABIT = 0.008
+_MIRAGE_DEGREES, _MIRAGE_DEGREES_PER_SCATTER = 0.025, 5.0
+_ROUGH_PRIOR_DEGREES = 0.5
 _ROUNDS = 4
-_BATCH = 128
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,8 @@ def measure_bend(time: float, points: Floats, size: Floats) -> Bend | None:
 def _habits(direction: float, amplitude: float) -> Floats:
     turns = np.exp(1j * direction * _HARMONICS) / np.sqrt(1 + (_HARMONICS / 2) ** 2)
     waves = np.concatenate([turns.real, turns.imag[1:]])
-    return np.concatenate([waves, waves * (amplitude - 15) / 30])
+    phase = 2 * np.log(amplitude)
+    return np.outer([0.8, 0.4 * np.cos(phase), 0.4 * np.sin(phase)], waves).ravel()
 
 
 def weigh_bends(bends: Sequence[Bend]) -> Steps[tuple[Floats, Floats]]:
@@ -86,24 +87,32 @@ def weigh_bends(bends: Sequence[Bend]) -> Steps[tuple[Floats, Floats]]:
     responses = np.array([bend.response for bend in bends])
     yield
     habits = np.array([bend.habits for bend in bends])
-    count, weights, residuals = len(bends), np.ones(len(bends)), modes
+    count, terms = habits.shape
+    weights, residuals, habit_variance = np.ones(count), modes, _USUAL_HABIT**2
     for _ in range(_ROUNDS):
         yield
-        scatter = residuals.T * weights @ residuals / max(count - habits.shape[1], count / 2)
+        scatter = residuals.T * weights @ residuals / max(count - terms, count / 2)
         scatter += _LEAST_SCATTER**2 * np.eye(_MODES)
         whiten = np.linalg.inv(np.linalg.cholesky(scatter))
-        weights = (_TAIL + _MODES) / (_TAIL + np.square(residuals @ whiten.T).sum(1))
+        distances = np.square(residuals @ whiten.T).sum(1)
+        weights = (_STUDENT_FREEDOM + _MODES) / (_STUDENT_FREEDOM + distances)
         weighted = habits.T * weights
-        ridge = scatter[0, 0] / _HABIT**2 * np.eye(habits.shape[1])
-        explain = np.linalg.solve(weighted @ habits + ridge, weighted)
+        ridge = scatter[0, 0] / habit_variance * np.eye(terms)
+        explain = np.linalg.inv(weighted @ habits + ridge) @ weighted
         normal = np.zeros((SIZE + 1, SIZE + 1))
         for row in whiten:
             yield
             table = np.column_stack([row @ responses, modes @ row])
             normal += table.T * weights @ (table - habits @ (explain @ table))
         precision, pull = normal[:-1, :-1], normal[:-1, -1]
-        residuals = modes - responses @ np.linalg.solve(precision + 4 * np.eye(SIZE), pull)
-        residuals -= habits @ (explain @ residuals)
+        yield
+        field = np.linalg.solve(precision + np.eye(SIZE) / _ROUGH_PRIOR_DEGREES**2, pull)
+        residuals = modes - responses @ field
+        own = explain @ residuals
+        residuals -= habits @ own
+        learnt = np.square(own[:, 0]).sum() / np.vdot(explain, habits.T)
+        habit_variance = (_USUAL_HABIT**2 + learnt) / 2
     # Curvature that varies with place mimics a field, however many saccades there are.
-    doubt = np.linalg.inv(np.eye(SIZE) + _MIRAGE_DEGREES**2 * precision)
+    mirage = _MIRAGE_DEGREES**2 + _MIRAGE_DEGREES_PER_SCATTER**2 * scatter[0, 0]
+    doubt = np.linalg.inv(np.eye(SIZE) + mirage * precision)
     return doubt @ precision, doubt @ pull
