@@ -25,7 +25,6 @@ MAX_ROWS = 100_000
 MAX_GLINTS = 16
 _MAX_COORDINATE = 1e9
 _ROWS_IN_CACHE = 4096
-_THINNEST_SPREAD = 0.03
 
 
 class Mapping(ABC):
@@ -208,10 +207,10 @@ def spread(points: Complexes) -> float:
     return float(np.std(points))
 
 
-def is_collinear(points: Complexes) -> bool:
-    """Say whether points lie on one line, as good as."""
+def is_collinear(points: Complexes, thinnest: float = 0.03) -> bool:
+    """Say whether the points' spread across a line is at most `thinnest` of that along it."""
     widths = np.linalg.svd(as_pairs(points - points.mean()), compute_uv=False)
-    return bool(widths[-1] <= _THINNEST_SPREAD * widths[0] or len(widths) < 2)
+    return bool(widths[-1] <= thinnest * widths[0])
 
 
 def by_target(looks: Complexes, targets: Complexes) -> tuple[Complexes, Complexes]:

@@ -16,6 +16,7 @@ from gazegraph.mapping.base import (
     stored_points,
 )
 from gazegraph.mapping.cubic import POWERS, find_looked_at, fit_cubic
+from gazegraph.mapping.glint_pattern import Trust
 from gazegraph.mapping.normalisation import Normalisation
 from gazegraph.mapping.normalised import NormalisedMapping
 from gazegraph.mapping.terms import Polynomial, design
@@ -40,7 +41,7 @@ class DefaultMapping(NormalisedMapping):
     lights: ArrayLike | None = None
 
     # Four noisy glints say little about shear and keystone, which the head changes little.
-    stiffness = 16.0, 0.25
+    _trust = Trust(stiffness=(16, 0.25), misfit=0.07, pair_roll=math.radians(6))
 
     @property
     def name(self) -> str:

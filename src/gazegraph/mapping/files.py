@@ -58,23 +58,24 @@ class MappingFile:
     def from_document(cls, document: Document, source: object) -> "MappingFile":
         check_format(document, *FORMAT, source)
         with refusing_damage(source):
-            name, state = document["model"], document["fit"]
-            # A polynomial brings its terms, so a custom one loads where it is not registered.
-            mapping = (
-                PolynomialMapping(PolynomialDescriptor.from_entry(name, state["terms"]))
-                if "terms" in state
-                else create_mapping(name)
-            )
-            area, size = document["area"], document["image_size"]
-            if size:
-                width, height = map(int, size)
-            return cls(
-                mapping.restore(state),
-                document["unit"],
-                area and as_pairs(stored_points(area, 2)).tolist(),
-                float(document["rms_error"]),
-                (width, height) if size else None,
-            )
+            try:
+                return cls._parse(document)
+            except InputError as error:
+                raise InputError(f"{source}: {error}") from None
+
+    @classmethod
+    def _parse(cls, document: Document) -> "MappingFile":
+        name, state = document["model"], document["fit"]
+        # A polynomial brings its terms, so a custom one loads where it is not registered.
+        mapping = (
+            PolynomialMapping(PolynomialDescriptor.from_entry(name, state["terms"]))
+            if "terms" in state
+            else create_mapping(name)
+        )
+        area = as_pairs(stored_points(document["area"], 2)).tolist() if document["area"] else None
+        width, height = map(int, document["image_size"] or (0, 0))
+        error, size = float(document["rms_error"]), (width, height) if width else None
+        return cls(mapping.restore(state), document["unit"], area, error, size)
 
     def to_document(self) -> Document:
         body = {

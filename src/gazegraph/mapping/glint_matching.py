@@ -9,17 +9,17 @@ from gazegraph.mapping.base import NOWHERE, Complexes, Numbers, evenly
 
 _MATCH_DISTANCE = 0.2
 """How far a glint may lie from its place, as a share of the pattern's spread."""
-_MAX_ROLL = math.radians(40)
+MAX_ROLL = math.radians(40)
 _MAX_SCALE = 2.0
 _CLEAR_LEAD = 0.25
 _MAX_DISTANCES_AT_ONCE = 2**22
 _ROWS_TO_LEARN_FROM, _CANDIDATES = 48, 12
 
 
-def is_plausible(turn: Numbers) -> Numbers:
+def is_plausible(turn: Numbers, max_roll: float = MAX_ROLL) -> Numbers:
     """Say whether a head movement can scale and roll the pattern by this complex factor."""
     size = abs(turn)
-    return (size < _MAX_SCALE) & (size > 1 / _MAX_SCALE) & (turn.real > math.cos(_MAX_ROLL) * size)
+    return (size < _MAX_SCALE) & (size > 1 / _MAX_SCALE) & (turn.real > math.cos(max_roll) * size)
 
 
 def match_glints(glints: Complexes, pattern: Complexes) -> tuple[Complexes, Mask]:

@@ -1,9 +1,9 @@
 """The pattern that the lights make on the cornea, and the pupil's place in it."""
 
 import cmath
-import math
 from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,14 +18,24 @@ from gazegraph.mapping.base import (
     spread,
     stored_points,
 )
-from gazegraph.mapping.glint_matching import commonest_pattern, is_plausible, match_glints
+from gazegraph.mapping.glint_matching import MAX_ROLL, commonest_pattern, is_plausible, match_glints
 from gazegraph.mapping.normalisation import Normalisation
 from gazegraph.storage import Document
 
 _MAX_MISFIT = 0.12
-"""How far a glint may lie off the best similarity, as a share of the pattern's spread."""
 _ROWS_TO_CHECK = 100
-_NEAR_CALIBRATED_RANGE = 0.15
+_RANGE_MARGIN = 0.15
+
+
+class Trust(NamedTuple):
+    """How far the glints are believed when they differ from the pattern."""
+
+    stiffness: tuple[float, float] = 0.0, 0.0
+    """See `Normalisation`."""
+    misfit: float = _MAX_MISFIT
+    """How far one of four or more may lie off the best similarity, in the pattern's spreads."""
+    pair_roll: float = MAX_ROLL
+    """Radians that two glints may roll, which is the only sign that one of them is false."""
 
 
 class GlintPattern:
@@ -39,51 +49,46 @@ class GlintPattern:
     """
 
     def __init__(
-        self,
-        glints: Complexes,
-        stiffness: tuple[float, float],
-        labelled_range: Complexes | None = None,
+        self, glints: Complexes, trust: Trust, labelled_range: Complexes | None = None
     ) -> None:
         if len(glints) > MAX_GLINTS or len(np.unique(glints)) < len(glints):
             raise InputError(f"a pattern needs 1 to {MAX_GLINTS} glints at different places")
         self.glints, self.labelled_range = glints, labelled_range
         self._size = spread(glints) or 1.0
         self.places = glints / self._size
-        self._stiffness = stiffness
+        self._trust = trust
         self._normalisation: Callable[[int], Normalisation] = lru_cache(256)(self._build)
         # Angles start in the middle of the widest gap, so that a roll does not change their order.
         angles = np.sort(np.angle(glints))
         gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
         self._to_gap = -cmath.rect(1, -(angles + gaps / 2)[gaps.argmax()])
         self._by_angle = (
-            Normalisation(self.places[np.argsort(np.angle(glints * self._to_gap))], stiffness)
+            Normalisation(self.places[np.argsort(np.angle(glints * self._to_gap))], trust.stiffness)
             if len(glints) > 1
             else None
         )
 
     @classmethod
-    def learn(cls, points: Complexes, stiffness: tuple[float, float]) -> "GlintPattern":
+    def learn(cls, points: Complexes, trust: Trust) -> "GlintPattern":
         """Find the pattern in a calibration's rows of pupil and glints."""
-        rows = points[evenly(len(points), _ROWS_TO_CHECK)]
+        rows = points[evenly(len(points), _ROWS_TO_CHECK), 1:]
         glints = commonest_pattern(points[:, 1:])
         if len(glints) == 1:
-            return cls(glints, stiffness)
-        ordered, _ = match_glints(rows[:, 1:], glints)
-        pattern = cls(glints, stiffness)
-        if (
-            ordered.shape == rows[:, 1:].shape
-            and (ordered == rows[:, 1:])[~np.isnan(ordered)].all()
-        ):
-            places = as_pairs(pattern.locate_many(points)[0])
-            pattern.labelled_range = np.array(
-                [complex(*np.nanmin(places, axis=0)), complex(*np.nanmax(places, axis=0))]
-            )
+            return cls(glints, trust)
+        ordered, _ = match_glints(rows, glints)
+        pattern = cls(glints, trust)
+        kept_columns = ordered.shape == rows.shape and (ordered == rows)[np.isfinite(ordered)].all()
+        places = pattern.locate_many(points)[0]
+        if kept_columns and len(pairs := as_pairs(places[np.isfinite(places)])):
+            pattern.labelled_range = stored_points([pairs.min(axis=0), pairs.max(axis=0)])
         return pattern
 
     @classmethod
-    def from_state(cls, state: Document, stiffness: tuple[float, float]) -> "GlintPattern":
+    def from_state(cls, state: Document, trust: Trust) -> "GlintPattern":
         corners = state["labelled_range"]
-        return cls(stored_points(state["glints"]), stiffness, corners and stored_points(corners, 2))
+        return cls(
+            stored_points(state["glints"]), trust, stored_points(corners, 2) if corners else None
+        )
 
     def state(self) -> Document:
         corners = None if self.labelled_range is None else as_pairs(self.labelled_range).tolist()
@@ -94,15 +99,13 @@ class GlintPattern:
         pupil, *glints = points
         if not self._by_angle:
             return pupil - glints[0], 1.0
-        seen = [glint - pupil for glint in glints if glint == glint]
+        seen = [glint - pupil for glint in glints if cmath.isfinite(glint - pupil)]
         if len(seen) == len(self.glints):
             centre, to_gap = sum(seen) / len(seen), self._to_gap
             seen.sort(key=lambda glint: cmath.phase((glint - centre) * to_gap))
-            if math.isfinite(abs(centre)):
-                forms = self._by_angle.forms.dot(seen).tolist()
-                place, size, fits = self._solve(self._by_angle, forms)
-                if fits:
-                    return place, size
+            place, turn, misfits = self._by_angle.solve(self._by_angle.forms.dot(seen).tolist())
+            if self._fits(turn, misfits):
+                return place, abs(turn) / self._size
         with np.errstate(all="ignore"):
             places, sizes = self._search(np.array([points]))
         return complex(places[0]), float(sizes[0])
@@ -120,7 +123,8 @@ class GlintPattern:
             around = ((seen - seen.mean(axis=0)) * self._to_gap).astype(np.complex64)
             order = np.angle(around).argsort(axis=0)
             forms = self._by_angle.forms @ seen.take(order * len(points) + np.arange(len(points)))
-            places, sizes, fits = self._solve(self._by_angle, forms)
+            places, turn, misfits = self._by_angle.solve(forms)
+            sizes, fits = abs(turn) / self._size, self._fits(turn, misfits)
             rest = np.flatnonzero(~fits | np.isfinite(points[:, count + 1 :]).any(axis=1))
             if len(rest):
                 places[rest], sizes[rest] = self._search(points[rest])
@@ -134,12 +138,12 @@ class GlintPattern:
         ordered[tied] = glints[tied, : len(self.glints)]
         places, sizes = self._locate_ordered(ordered)
         # Mislabelled glints would move the place by the pattern's width, out of this range.
+        # A row with no gap before a glint may have been closed up, so it must lie well inside.
         low, high = as_pairs(self.labelled_range)
-        margin = _NEAR_CALIBRATED_RANGE * (high - low)
-        inside = ((as_pairs(places) > low - margin) & (as_pairs(places) < high + margin)).all(
-            axis=1
-        )
-        places[tied & ~inside] = NOWHERE
+        has_gap = (np.isnan(glints[:, :-1]) & np.isfinite(glints[:, 1:])).any(axis=1, keepdims=True)
+        margin = np.where(has_gap, _RANGE_MARGIN, -_RANGE_MARGIN) * (high - low)
+        outside = (as_pairs(places) < low - margin) | (as_pairs(places) > high + margin)
+        places[tied & outside.any(axis=1)] = NOWHERE
         return places, sizes
 
     def _locate_ordered(self, glints: Complexes) -> tuple[Complexes, Numbers]:
@@ -148,20 +152,28 @@ class GlintPattern:
         subsets = seen @ (1 << np.arange(len(self.glints)))
         for subset in set(subsets[seen.sum(axis=1) > 1].tolist()):
             rows = np.flatnonzero(subsets == subset)
-            normalisation = self._normalisation(subset)
-            forms = normalisation.forms @ glints[rows][:, seen[rows[0]]].T
-            place, sizes[rows], fits = self._solve(normalisation, forms)
-            places[rows] = np.where(fits, place, NOWHERE)
+            lights, normalisation = np.flatnonzero(seen[rows[0]]), self._normalisation(subset)
+            place, turn, misfits = normalisation.solve(
+                normalisation.forms @ glints[rows][:, lights].T
+            )
+            fits = self._fits(turn, misfits)
+            places[rows], sizes[rows] = np.where(fits, place, NOWHERE), abs(turn) / self._size
+            if len(lights) > 3 and not fits.all():
+                # A false glint close to where a true one is missing shows only in the joint fit.
+                rows, worst = rows[~fits], lights[np.abs(misfits).argmax(axis=0)[~fits]]
+                glints[rows, worst] = NOWHERE
+                places[rows], sizes[rows] = self._locate_ordered(glints[rows])
         return places, sizes
 
     def _build(self, subset: int) -> Normalisation:
         lights = (subset >> np.arange(len(self.glints))) & 1 == 1
-        return Normalisation(self.places[lights], self._stiffness)
+        return Normalisation(self.places[lights], self._trust.stiffness)
 
-    def _solve(self, normalisation: Normalisation, forms: Numbers) -> tuple[Numbers, ...]:
-        place, turn, misfits = normalisation.solve(forms)
-        size = abs(turn)
-        fits, limit = is_plausible(turn * (1 / self._size)), _MAX_MISFIT * size
+    def _fits(self, turn: Numbers, misfits: Numbers) -> Numbers:
+        """Say whether glints have the pattern's shape, and a size and roll that can be."""
+        max_roll = self._trust.pair_roll if len(misfits) == 2 else MAX_ROLL
+        fits = is_plausible(turn * (1 / self._size), max_roll)
+        limit = (self._trust.misfit if len(misfits) > 3 else _MAX_MISFIT) * abs(turn)
         for misfit in misfits:
             fits &= abs(misfit) < limit
-        return place, size / self._size, fits
+        return fits

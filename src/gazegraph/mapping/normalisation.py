@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from gazegraph.mapping.base import Complexes, Numbers
+from gazegraph.mapping.base import Complexes, Numbers, is_collinear
 
-_ALMOST_NONE = 1e-6
+_ALMOST_NONE, _RIGID = 1e-6, 1e6
+_THINNEST_PATTERN = 0.12
 
 
 class Normalisation:
@@ -13,7 +14,7 @@ class Normalisation:
     A glint of place t shows at (shift + turn t + shear t*) / (1 - keystone . t) from the pupil,
     fitted by linear least squares. The `stiffness` of shear and of keystone are ridge weights, in
     glints. Without them four glints give the exact homography. What the glints cannot determine
-    stays zero, which leaves an affine map for three and a similarity for two.
+    stays zero, which leaves an affine map for three and a similarity for two, or for a row.
 
     All that the solution needs of the glints is linear in them, so `forms` holds it as one matrix
     and `solve` is a few lines of arithmetic.
@@ -21,6 +22,8 @@ class Normalisation:
 
     def __init__(self, places: Complexes, stiffness: tuple[float, float]) -> None:
         shear, self._keystone = (max(weight, _ALMOST_NONE) for weight in stiffness)
+        if is_collinear(places, _THINNEST_PATTERN):
+            shear = self._keystone = _RIGID
         basis = np.column_stack([np.ones(len(places)), places, places.conj()])
         adjoint = basis.conj().T
         affine = np.linalg.solve(adjoint @ basis + np.diag([0, 0, shear]), adjoint)

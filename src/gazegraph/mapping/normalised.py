@@ -7,15 +7,14 @@ from typing import ClassVar
 import numpy as np
 
 from gazegraph.mapping.base import Complexes, Mapping, Numbers, by_target
-from gazegraph.mapping.glint_pattern import GlintPattern
+from gazegraph.mapping.glint_pattern import GlintPattern, Trust
 from gazegraph.storage import Document
 
 
 class NormalisedMapping(Mapping):
     """A mapping of the pupil's place in the glints' pattern."""
 
-    stiffness: ClassVar[tuple[float, float]] = 0.0, 0.0
-    """See `Normalisation`."""
+    _trust: ClassVar[Trust] = Trust()
 
     @property
     def head_error(self) -> float:
@@ -29,7 +28,7 @@ class NormalisedMapping(Mapping):
     def _map(self, place: Numbers, distance: Numbers) -> Numbers: ...
 
     def _fit(self, points: Complexes, targets: Complexes) -> None:
-        self._pattern = GlintPattern.learn(points, self.stiffness)
+        self._pattern = GlintPattern.learn(points, self._trust)
         places, _ = self._pattern.locate_many(points)
         seen = np.isfinite(places)
         self._check_looks(places[seen], targets[seen])
@@ -49,4 +48,4 @@ class NormalisedMapping(Mapping):
         return self._pattern.state()
 
     def _restore(self, state: Document) -> None:
-        self._pattern = GlintPattern.from_state(state, self.stiffness)
+        self._pattern = GlintPattern.from_state(state, self._trust)

@@ -18,6 +18,8 @@ _OFF_SCREEN = 0.25
 _ERROR_BEYOND_CALIBRATION = 0.15
 """Metres of error for each metre outside the calibrated area."""
 _ENOUGH_OUTLINE = 0.75
+_UNSEEN_ERROR95 = math.radians(0.4)
+"""What one calibration cannot show, chiefly that the pupil's centre moves as it widens."""
 
 
 class ScreenGaze:
@@ -74,6 +76,7 @@ class ScreenGaze:
         hidden = _ENOUGH_OUTLINE / outline_seen if 0 < outline_seen < _ENOUGH_OUTLINE else 1
         return math.hypot(
             self._error95 * hidden**3,
+            _UNSEEN_ERROR95,
             2 * self.stored.mapping.head_error,
             _ERROR_BEYOND_CALIBRATION * outside / self._screen.distance,
         )
