@@ -1,5 +1,7 @@
 """Sub-pixel edges, from brightness profiles across an ellipse's outline."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -35,13 +37,47 @@ class Rays:
         return np.asarray(self.centre + self.spokes * (self.inner + self.step * positions)[:, None])
 
 
+class Profiles:
+    """Brightness across an outline, (count, steps[, channels]), each averaged over three rays.
+
+    The profiles reach `reach` of the radius to either side.
+    """
+
+    def __init__(self, pixels: Pixels, ellipse: Ellipse, count: int, reach: float, steps: int):
+        self._rays = Rays(ellipse, 3 * count, 1 - reach, 1 + reach, steps)
+        samples = self._rays.sample(pixels)
+        self.values = np.asarray(
+            cv2.resize(samples, (steps, count), interpolation=cv2.INTER_AREA), np.float32
+        )
+        self._rays.spokes = self._rays.spokes[1::3]
+        self.points = self._rays.points
+        self.pixels_per_step = self._rays.step * mean_radius(ellipse)
+        self.starts = np.arange(count)[:, None] * steps
+
+
+def linear_light(values: Levels) -> Levels:
+    """Undo a camera's gamma."""
+    return np.asarray(cv2.pow(values / 255, 2.2), np.float32)
+
+
+def quantile(values: Levels | Floats, share: float) -> float:
+    """Return the nearest rank, ten times as fast as NumPy interpolates on small arrays."""
+    flat = values.flatten()
+    flat.sort()
+    return float(flat[int(share * (flat.size - 1))])
+
+
 def rise(profiles: Levels, sigma: float) -> Levels:
     """Return the slope along each row, smoothed over `sigma` samples."""
+    kernel = _slope_kernel(max(round(sigma, 1), 0.3))
+    return np.asarray(cv2.filter2D(profiles, -1, kernel, borderType=cv2.BORDER_REPLICATE), "f4")
+
+
+@lru_cache
+def _slope_kernel(sigma: float) -> Floats:
     offsets = np.arange(-np.ceil(2.5 * sigma), np.ceil(2.5 * sigma) + 1)
     kernel = offsets * np.exp(-0.5 * (offsets / sigma) ** 2)
-    kernel /= kernel @ offsets
-    slopes = cv2.filter2D(profiles, -1, kernel[None], borderType=cv2.BORDER_REPLICATE)
-    return np.asarray(slopes, np.float32)
+    return np.asarray(kernel[None] / (kernel @ offsets))
 
 
 def refine_peaks(rows: Levels, peaks: Integers) -> Floats:
@@ -67,3 +103,19 @@ def rising_edges(
     slopes = rise(rays.sample(grey), blur / pixels_per_step)
     points = rays.points(refine_peaks(slopes, slopes.argmax(axis=1)))
     return points, np.asarray(slopes.max(axis=1) / pixels_per_step, float)
+
+
+def grey(pixels: Pixels) -> Pixels:
+    """Return the green channel, in which the white of the eye stands out most from skin."""
+    return pixels if pixels.ndim == 2 else np.asarray(cv2.extractChannel(pixels, 1), np.uint8)
+
+
+def shrink(pixels: Pixels, factor: float) -> tuple[Pixels, float]:
+    """Return an image `factor` times smaller, and the factor."""
+    # Sampling, then averaging 2x2 twice, is several times faster than a true area filter.
+    halvings = min(max(round(np.log2(factor)), 0), 2)
+    scale = 2**halvings / factor
+    small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
+    for _ in range(halvings):
+        small = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return np.asarray(small, np.uint8), factor

@@ -6,6 +6,7 @@ well behaved near a circle.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -45,10 +46,13 @@ def from_coefficients(coefficients: Floats) -> Ellipse:
     return Ellipse(cx, cy, r + stretch, r - stretch, math.atan2(q, p) / 2 % math.pi)
 
 
+@lru_cache
 def directions(count: int) -> Floats:
     """Return (count, 2) unit vectors evenly spaced from +x towards +y."""
     angles = np.arange(count) * (2 * np.pi / count)
-    return np.column_stack([np.cos(angles), np.sin(angles)])
+    vectors = np.column_stack([np.cos(angles), np.sin(angles)])
+    vectors.flags.writeable = False
+    return vectors
 
 
 def outline(ellipse: Ellipse, around: Floats) -> Floats:
@@ -81,6 +85,12 @@ def linearise(coefficients: Floats, points: Floats) -> tuple[Floats, Floats]:
     movement[:, 2] = (normals * around.conj()).real
     movement[:, 3], movement[:, 4] = twice.real, twice.imag
     return (reach - determinant) / steepness, movement
+
+
+def with_lobes(movement: Floats) -> Floats:
+    """Add two columns to the movement from `linearise`, for a change with three lobes."""
+    lobes = (movement[:, 3] + 1j * movement[:, 4]) ** 2 * (movement[:, 0] - 1j * movement[:, 1])
+    return np.column_stack([movement, lobes.real, lobes.imag])
 
 
 def distances(ellipse: Ellipse, points: Floats) -> Floats:

@@ -1,0 +1,130 @@
+"""The traits and poses that best explain observations, by robust Gauss-Newton steps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gazegraph.arrays import Floats, Integers
+from gazegraph.corneal.anatomy import Belief, population
+from gazegraph.corneal.eye_model import Complex, Eye
+from gazegraph.corneal.observation import Observation
+from gazegraph.corneal.problem import POSE, STEP, Problem
+
+# Near a tilt of zero the outline says nothing to first order, and a full step would overshoot.
+_DAMPING = np.diag([0, 0, 0, 100.0, 100.0, 0])
+_RIVAL_COST = 16.0
+_POSE_STEPS = 3
+_TRAIT_STEPS = 7
+_STEPS_WITH_FIRST_SIGNS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Traits, and twice the negative log probability of what was seen, up to a constant."""
+
+    belief: Belief
+    cost: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Hypotheses:
+    """The ways in which an observed eye may stand, one to a row, in its virtual camera."""
+
+    costs: Floats
+    corneas: Floats
+    cornea_radii: Floats
+    optical_axes: Floats
+    visual_axes: Floats
+    variances: Floats
+    """Mean squared error of the visual axis if the hypothesis is right."""
+
+    @classmethod
+    def of(cls, eye: Eye, costs: Floats, variances: Floats) -> "Hypotheses":
+        parts = eye.cornea(), eye.traits.cornea_radius_mm, eye.optical_axis(), eye.visual_axis()
+        corneas, radii, optical_axes, visual_axes = (part[0, :, 0] for part in parts)
+        return cls(costs, corneas, radii, optical_axes, visual_axes, variances)
+
+
+class ModelFit:
+    """The default method: one model for limbus, pupil, depth and whatever was looked at."""
+
+    def prior(self, limbus_radius: float) -> Belief:
+        """Return what is assumed of a person who is not calibrated."""
+        return population(limbus_radius)
+
+    def explain(
+        self, observations: Sequence[Observation], prior: Belief, labelled: bool = False
+    ) -> list[Explanation]:
+        """Return the best explanation of one eye's observations, then any mirrored rival."""
+        problem = Problem(observations, labelled)
+        poses = problem.first_poses(prior.mean)
+        if labelled:
+            starts = [problem.linearised(problem.eye(poses, prior.mean))[0].argmin(axis=1)]
+        else:
+            starts = _first_signs(poses, observations)
+        fits = [_descend(problem, poses, prior, signs) for signs in starts]
+        (best, tilts), *others = sorted(fits, key=lambda fit: fit[0].cost)
+        rivals = [fit for fit, its_tilts in others if np.vdot(its_tilts, tilts).real < 0]
+        return [best, *(rival for rival in rivals[:1] if rival.cost < best.cost + _RIVAL_COST)]
+
+    def hypotheses(self, observation: Observation, known: Sequence[Explanation]) -> Hypotheses:
+        """Fit both tilts under each explanation, letting the traits give as their doubt allows."""
+        problem = Problem([observation])
+        means = np.repeat([explanation.belief.mean for explanation in known], 2, axis=0)
+        precisions = np.repeat([explanation.belief.precision for explanation in known], 2, axis=0)
+        unknowns = np.concatenate([problem.first_poses(means)[0], means], axis=1)
+        poses, traits = unknowns[None, :, :POSE], unknowns[:, POSE:]
+        for _ in range(_POSE_STEPS):
+            (costs,), (gradient,), (hessian,) = problem.linearised(problem.eye(poses, traits))
+            pull = (precisions @ (traits - means)[..., None])[..., 0]
+            gradient[:, POSE:] += pull
+            hessian[:, POSE:, POSE:] += precisions
+            hessian[:, :POSE, :POSE] += _DAMPING
+            change = np.linalg.solve(hessian, gradient[..., None])[..., 0]
+            costs += (pull * (traits - means)).sum(axis=1) - (gradient * change).sum(axis=1)
+            unknowns -= change
+        eye = problem.eye(poses, traits)
+        (axes,) = eye.visual_axis()
+        slopes = (axes[:, 1:] - axes[:, :1]) / STEP
+        variances = (slopes * np.linalg.solve(hessian, slopes)).sum(axis=(1, 2))
+        costs += np.repeat([explanation.cost - known[0].cost for explanation in known], 2)
+        return Hypotheses.of(eye, costs, variances)
+
+
+def _first_signs(poses: Floats, observations: Sequence[Observation]) -> list[Integers]:
+    """Guess that all looks pass one side of the camera, or the other, or as the pupil moves."""
+    tilts = poses[:, 0, 3] + 1j * poses[:, 0, 4]
+    against = (tilts * np.sqrt(np.sum(tilts**2)).conj()).real < 0
+    guesses = [against, ~against]
+    offsets = np.array([observation.pupil_offset for observation in observations])
+    if np.count_nonzero(offsets) > 2:
+        guesses.append((tilts * (offsets - offsets[offsets != 0].mean()).conj()).real > 0)
+    return list(np.unique(guesses, axis=0).astype(np.int64))
+
+
+def _descend(
+    problem: Problem, poses: Floats, prior: Belief, signs: Integers
+) -> tuple[Explanation, Complex]:
+    """Fit shared traits and all poses from a guess at the signs. Also returns the tilts."""
+    poses, traits, rows = poses.copy(), prior.mean.copy(), np.arange(len(poses))
+    for step in range(_TRAIT_STEPS):
+        costs, gradient, hessian = problem.linearised(problem.eye(poses, traits))
+        # Schur's complement: each pose follows the traits, and leaves one small system.
+        coupling = np.concatenate([hessian[..., :POSE, POSE:], gradient[..., :POSE, None]], axis=-1)
+        follow = np.linalg.solve(hessian[..., :POSE, :POSE] + _DAMPING, coupling)
+        costs -= np.sum(gradient[..., :POSE] * follow[..., -1], axis=-1)
+        if step >= _STEPS_WITH_FIRST_SIGNS:
+            signs = costs.argmin(axis=1)
+        chosen = rows, signs
+        taken = (coupling[chosen].swapaxes(1, 2) @ follow[chosen]).sum(axis=0)[:-1]
+        precision = prior.precision + hessian[chosen].sum(axis=0)[POSE:, POSE:] - taken[:, :-1]
+        pull = prior.precision @ (traits - prior.mean)
+        cost = costs[chosen].sum() + pull @ (traits - prior.mean)
+        slope = pull + gradient[chosen].sum(axis=0)[POSE:] - taken[:, -1]
+        change = -np.linalg.solve(precision, slope)
+        traits += change
+        poses -= follow @ np.append(change, 1)
+    covariance = np.linalg.inv(precision)
+    belief = Belief(traits, (covariance + covariance.T) / 2)
+    return Explanation(belief, float(cost)), poses[chosen][:, 3] + 1j * poses[chosen][:, 4]

@@ -1,0 +1,115 @@
+"""The limbus to a fraction of a pixel, from a rough outline."""
+
+import numpy as np
+
+from gazegraph.arrays import Floats, Integers, Pixels
+from gazegraph.corneal.anatomy import INDEX, MEAN
+from gazegraph.corneal.edges import Levels, Profiles, linear_light, quantile, refine_peaks, rise
+from gazegraph.corneal.ellipse import (
+    directions,
+    from_coefficients,
+    linearise,
+    mean_radius,
+    to_coefficients,
+    tukey,
+    with_lobes,
+)
+from gazegraph.corneal.eye_model import PUPIL_FORESHORTENING
+from gazegraph.corneal.outline import Outline, fit_outline
+from gazegraph.corneal.sketch import green_and_red
+from gazegraph.messages.limbus import Ellipse
+
+_RAYS, _STEPS, _REACH = 72, 49, 0.288
+_MIDDLE, _SEARCH = _STEPS // 2, 9
+_INSIDE, _OUTSIDE = -np.arange(7, 12), np.arange(5, 12)
+_BESIDE = np.concatenate([_INSIDE[1:-1], _OUTSIDE[2:]])
+_BELOW_UPPER_LID = 1 - np.clip(-directions(_RAYS)[:, 1] / 0.8, 0, 1) ** 2
+_NOISE_RANGE = np.array([0.003, 0.015])
+_SOFT_NOISE = 0.006
+"""Shares of the radius. Edges that scatter by more are those of a small or soft picture."""
+_OVAL = MEAN[INDEX["limbus_oval"]]
+
+
+class LimbusEdges:
+    """Edges near a rough outline, weighted by how surely each divides iris from sclera."""
+
+    def __init__(self, pixels: Pixels, rough: Ellipse) -> None:
+        self._rough, self._radius = rough, mean_radius(rough)
+        self._profiles = Profiles(pixels, rough, _RAYS, _REACH, _STEPS)
+        self._green, red = green_and_red(self._profiles.values)
+        light = linear_light(self._green)
+        slopes, peaks, points = self._steepest(light)
+        at = self._profiles.starts + peaks[:, None]
+        steepness = np.maximum(slopes.take(at[:, 0]), 1e-6)
+        outside = light.take(at + _OUTSIDE).mean(axis=1)
+        contrast = np.maximum(outside - light.take(at + _INSIDE).mean(axis=1), 0)
+        # Lashes, lid margins and reflections show as slopes beside the edge.
+        clutter = np.abs(slopes.take(at + _BESIDE)).mean(axis=1) / steepness
+        white = _white(self._green.take(at + _OUTSIDE), red.take(at + _OUTSIDE), contrast)
+        strength = np.minimum(contrast / (quantile(contrast * white, 0.88) + 1e-6), 1)
+        strength *= np.abs(peaks - _MIDDLE) < _SEARCH
+        weights = _even(white * strength / (1 + (clutter / 0.15) ** 2))
+        self.outline = fit_outline(points, weights, rough, *(_NOISE_RANGE * self._radius))
+        self._lenient = strength**0.3 / (1 + clutter**2) * _BELOW_UPPER_LID
+        shares = self.outline.weights / (self.outline.weights.sum() + 1e-9)
+        self.contrast = float(shares @ (contrast / (outside + 0.004)))
+        """The share of the sclera's light that the iris lacks."""
+        self.clutter = float(shares @ clutter)
+        """Slope beside the edge over slope at it, which blur raises too."""
+
+    def _steepest(self, levels: Levels) -> tuple[Levels, Integers, Floats]:
+        slopes = rise(levels, max(2.5, 0.6 / self._profiles.pixels_per_step))
+        first = _MIDDLE - _SEARCH
+        peaks = slopes[:, first : _MIDDLE + _SEARCH + 1].argmax(axis=1) + first
+        return slopes, peaks, self._profiles.points(refine_peaks(slopes, peaks))
+
+    def ellipse(self, pupil: Outline | None) -> Ellipse:
+        """Return the whole limbus, filling in what the lids hide from what eyes are like.
+
+        The noisier the edges, the more the shape leans on the pupil's, or on an average eye's.
+        """
+        points, weights, radius = self.outline.points, self.outline.weights, self._radius
+        noise = self.outline.noise / radius / _SOFT_NOISE
+        softness = noise**4 / (1 + noise**4)
+        if softness > 0.1:
+            # A soft picture has blurred its lids and shadows into every edge. More edges then
+            # beat purer ones, and encoded values, in which resampling blurs, are the less biased.
+            points = points + softness * (self._steepest(self._green)[2] - points)
+            weights = weights + softness * (_even(self._lenient) - weights)
+        expected, firmness = np.array([0, 0, 0, _OVAL * radius, 0, 0, 0]), np.full(7, 1e-3)
+        coefficients = np.append(to_coefficients(self._rough), (0, 0))
+        expected[:3] = coefficients[:3]
+        if pupil and pupil.noise < _SOFT_NOISE * radius:
+            *expected[:2], size, p, q = to_coefficients(pupil.ellipse)
+            expected[3:5] += np.array([p, q]) * (radius / size / PUPIL_FORESHORTENING)
+            firmness[:2] = 0.01 * noise**2
+        # An oval on a curved cornea is not flat; its lobes would pull a part's centre aside.
+        firmness[5:] = 3 * noise**4
+        for _ in range(3):
+            residuals, movement = linearise(coefficients[:5], points)
+            movement = with_lobes(movement)
+            residuals -= movement[:, 5:] @ coefficients[5:]
+            weighted = movement.T * (weights * tukey(residuals, radius * max(0.012 * noise, 0.01)))
+            surprise = coefficients - expected
+            # Most looks pass near the camera, but some are far from it: a heavy tail.
+            firmness[3:5] = (
+                2 * noise**4 / (1 + surprise[3:5] @ surprise[3:5] / (0.03 * radius) ** 2)
+            )
+            pull = weighted @ residuals - firmness * surprise
+            coefficients += np.linalg.solve(weighted @ movement + np.diag(firmness), pull)
+        return from_coefficients(coefficients[:5])
+
+
+def _white(green: Levels, red: Levels, contrast: Levels) -> Levels:
+    """Return one for rays that end on sclera, which is less red than lids under any light."""
+    redness = np.log((red + 8) / (green + 8)).mean(axis=1)
+    sclera = quantile(redness[contrast >= quantile(contrast, 0.7)], 0.3)
+    spread = max(0.3 * (quantile(redness, 0.85) - sclera), 0.03)
+    return np.asarray(np.exp(-0.5 * (np.maximum(redness - sclera, 0) / spread) ** 2))
+
+
+def _even(weights: Floats | Levels) -> Floats:
+    """Trim the end of each arc, where a lid begins to show, and scale the best weights to one."""
+    wrapped = np.concatenate([weights[-1:], weights, weights[:1]])
+    weights = np.minimum(weights, np.sqrt(wrapped[2:] * wrapped[:-2]))
+    return np.asarray(np.minimum(weights / (quantile(weights, 0.85) + 1e-12), 1), float)

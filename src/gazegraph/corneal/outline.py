@@ -1,0 +1,56 @@
+"""An ellipse with the edge points that bear it out, and their measured noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gazegraph.arrays import Floats
+from gazegraph.corneal.ellipse import from_coefficients, linearise, to_coefficients, tukey
+from gazegraph.messages.limbus import Ellipse
+
+_CORRELATED = 2.0
+"""Neighbouring points err together, which makes each worth less than its scatter suggests."""
+_LEAST_WEIGHT = 0.03
+_STAY = np.diag([1e-3, 1e-3, 1e-3, 1e-2, 1e-2])
+"""What the points leave open stays as guessed."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """`weights` run from 0 to 1, and a point of weight one scatters by `noise` pixels."""
+
+    ellipse: Ellipse
+    points: Floats
+    weights: Floats
+    noise: float
+
+    @property
+    def support(self) -> float:
+        """The share of the outline that was seen."""
+        return float(self.weights.mean())
+
+    @property
+    def edges(self) -> NDArray[np.float32]:
+        """The points that count, as `EyeLimbus` holds them."""
+        used = self.weights > _LEAST_WEIGHT
+        sigmas = _CORRELATED * self.noise / np.sqrt(self.weights[used])
+        return np.column_stack([self.points[used], sigmas]).astype(np.float32).ravel()
+
+
+def fit_outline(
+    points: Floats, weights: Floats, guess: Ellipse, least_noise: float, most_noise: float
+) -> Outline:
+    """Fit robustly, and measure the noise between the given bounds in pixels."""
+    start, noise = to_coefficients(guess), most_noise
+    coefficients = start.copy()
+    for step in range(5):
+        residuals, movement = linearise(coefficients, points)
+        kept = weights * tukey(residuals, noise)
+        if step:
+            scatter = 1.4 * float(kept @ np.abs(residuals)) / (kept.sum() + 1e-9)
+            noise = min(max(scatter, least_noise), most_noise)
+        weighted = movement.T * kept
+        pull = weighted @ residuals + _STAY @ (start - coefficients)
+        coefficients += np.linalg.solve(weighted @ movement + _STAY, pull)
+    return Outline(from_coefficients(coefficients), points, kept, noise)

@@ -1,0 +1,70 @@
+"""Gaze as Chong et al. compute it: a textbook eye, tilted by the ratio of the ellipse's axes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gazegraph.arrays import Floats
+from gazegraph.corneal.anatomy import INDEX, Belief, population
+from gazegraph.corneal.fitting import Explanation, Hypotheses, ModelFit
+from gazegraph.corneal.observation import LABELS, Observation
+from gazegraph.corneal.problem import POSE, STEP, Problem
+
+LIMBUS_RADIUS_MM, CORNEA_RADIUS_MM = 5.6, 7.7
+_TEXTBOOK = {
+    "limbus_radius_mm": LIMBUS_RADIUS_MM,
+    "limbus_oval": 0,
+    "limbus_skew": 0,
+    "cornea_radius_mm": CORNEA_RADIUS_MM,
+    "cornea_asphericity": 0,
+    "apex_nasal_mm": 0,
+    "apex_up_mm": 0,
+}
+_KAPPA = np.array([INDEX["kappa_nasal_deg"], INDEX["kappa_up_deg"]])
+_UNKNOWN_KAPPA_DEG = 4.0
+_TILT_ERROR_DEG = 5.0
+"""Mostly from taking an oval limbus for a tilted circle."""
+_PUPIL_COST_PER_MM = 20.0
+
+
+class PaperFit(ModelFit):
+    """Only kappa is personal, and only calibration tells it."""
+
+    def prior(self, limbus_radius: float) -> Belief:
+        belief = population(limbus_radius)
+        belief.mean[_KAPPA], belief.covariance[_KAPPA, _KAPPA] = 0, _UNKNOWN_KAPPA_DEG**2
+        return belief
+
+    def explain(
+        self, observations: Sequence[Observation], prior: Belief, labelled: bool = False
+    ) -> list[Explanation]:
+        if not labelled:
+            return [Explanation(prior)]
+        problem = Problem(observations, labelled)
+        errors = problem.errors(problem.eye(*_textbook(problem, prior)))[..., LABELS]
+        errors = errors[np.arange(len(errors)), (errors[:, :, 0] ** 2).sum(axis=-1).argmin(axis=1)]
+        slopes = (errors[:, 1 + POSE + _KAPPA] - errors[:, :1]) / STEP
+        mean, covariance = prior.mean.copy(), prior.covariance.copy()
+        mean[_KAPPA] -= np.linalg.lstsq(np.hstack(slopes).T, errors[:, 0].ravel(), rcond=None)[0]
+        covariance[_KAPPA, _KAPPA] /= len(observations)
+        return [Explanation(Belief(mean, covariance))]
+
+    def hypotheses(self, observation: Observation, known: Sequence[Explanation]) -> Hypotheses:
+        problem, belief = Problem([observation]), known[0].belief
+        poses, traits = _textbook(problem, belief)
+        # The paper leaves the sign open. The pupil lies behind the limbus, so it lags the tilt.
+        tilts = poses[0, :, 3] + 1j * poses[0, :, 4]
+        lead = (np.exp(-1j * np.angle(tilts)) * observation.pupil_offset).real
+        variance = belief.covariance[_KAPPA, _KAPPA].sum() + _TILT_ERROR_DEG**2
+        variances = np.full(2, variance * np.radians(1) ** 2)
+        return Hypotheses.of(problem.eye(poses, traits), _PUPIL_COST_PER_MM * lead, variances)
+
+
+def _textbook(problem: Problem, belief: Belief) -> tuple[Floats, Floats]:
+    """Return both poses with cos(tilt) = r_min / r_max, and the traits that they assume."""
+    traits = belief.mean.copy()
+    traits[[INDEX[name] for name in _TEXTBOOK]] = list(_TEXTBOOK.values())
+    poses = problem.first_poses(traits)
+    major = problem.values[:, 2] + np.hypot(problem.values[:, 3], problem.values[:, 4])
+    poses[..., 2] = LIMBUS_RADIUS_MM / major[:, None] - 1
+    return poses, traits

@@ -1,0 +1,69 @@
+"""The pupil inside a known limbus, among the reflections on the cornea."""
+
+import numpy as np
+
+from gazegraph.arrays import Pixels
+from gazegraph.corneal.consensus import follow_outline
+from gazegraph.corneal.edges import Profiles, Rays, linear_light, quantile, refine_peaks, rise
+from gazegraph.corneal.ellipse import fit_ellipse, mean_radius, moved
+from gazegraph.corneal.outline import Outline, fit_outline
+from gazegraph.corneal.sketch import Sketch, green_and_red
+from gazegraph.messages.limbus import Ellipse
+
+_RAYS, _STEPS = 48, 29
+_MIDDLE, _SEARCH = _STEPS // 2, 6
+_BESIDE = np.arange(3, 7)
+_LEAST_CONTRAST = 4
+_LEAST_SUPPORT = 0.35
+
+
+def find_pupil(pixels: Pixels, sketch: Sketch, limbus: Ellipse) -> Outline | None:
+    """Return the pupil, or None if it cannot be told from the iris.
+
+    It is sought in the red channel, in which a brown iris is palest.
+    """
+    rough = _rough_pupil(sketch, limbus)
+    if rough is None or not _fits(rough, limbus):
+        return None
+    scale = mean_radius(limbus)
+    profiles = Profiles(pixels, rough, _RAYS, min(0.13 * scale / mean_radius(rough), 0.9), _STEPS)
+    light = linear_light(green_and_red(profiles.values)[1])
+    slopes = rise(light, max(1.5, 0.6 / profiles.pixels_per_step))
+    # A reflection's edge is steeper than the pupil's, but starts from or leads to more light.
+    relative = slopes / (light + quantile(light[:, -3:], 0.5) + 1e-4)
+    peaks = (
+        relative[:, _MIDDLE - _SEARCH : _MIDDLE + _SEARCH + 1].argmax(axis=1) + _MIDDLE - _SEARCH
+    )
+    at = profiles.starts + peaks[:, None]
+    peaks += slopes.take(at + np.arange(-1, 2)).argmax(axis=1) - 1
+    inner, outer = light.take(at - _BESIDE), light.take(at + _BESIDE)
+    contrast = np.maximum(outer.mean(axis=1) - inner.mean(axis=1), 1e-6)
+    clutter = (np.ptp(inner, axis=1) + np.ptp(outer, axis=1) / 2) / contrast
+    oddness = np.log(contrast / quantile(contrast, 0.5))
+    weights = 1 / ((1 + (clutter / 0.4) ** 2) * (1 + (oddness / 0.6) ** 4))
+    weights = np.minimum(weights / quantile(weights, 0.8), 1).astype(float)
+    points = profiles.points(refine_peaks(slopes, peaks))
+    pupil = fit_outline(points, weights, rough, 0.0015 * scale, 0.02 * scale)
+    return pupil if pupil.support > _LEAST_SUPPORT and _fits(pupil.ellipse, limbus) else None
+
+
+def _rough_pupil(sketch: Sketch, limbus: Ellipse) -> Ellipse | None:
+    iris = sketch.from_image(limbus)
+    rays = Rays(iris, 32, 0.04, 0.84, 25)
+    _, red = green_and_red(rays.sample(sketch.pixels))
+    dark, pale = quantile(red[:, :8], 0.2), quantile(red[:, 19:], 0.5)
+    if pale - dark < _LEAST_CONTRAST:
+        return None
+    levels = np.clip((red - dark) / (pale - dark), 0, 1)
+    evidence = np.maximum(rise(levels, 0.8), 0) * (1.1 - levels)
+    points, strengths = follow_outline(rays, evidence / (evidence + 0.1), 0.05)
+    reach = strengths @ np.hypot(*(points - rays.centre).T) / (strengths.sum() + 1e-9)
+    share = max(float(reach) / mean_radius(iris), 0.1)
+    start = moved(iris, iris.cx * (1 - share), iris.cy * (1 - share), share)
+    return sketch.to_image(fit_ellipse(points, start, 0.5, strengths**2, reach=8, roundness=0.3)[0])
+
+
+def _fits(pupil: Ellipse, limbus: Ellipse) -> bool:
+    off_centre = np.hypot(pupil.cx - limbus.cx, pupil.cy - limbus.cy) / limbus.r_major
+    is_round = pupil.r_minor / pupil.r_major > 0.75 * limbus.r_minor / limbus.r_major
+    return bool(0.12 < pupil.r_major / limbus.r_major < 0.85 and off_centre < 0.3 and is_round)

@@ -1,0 +1,33 @@
+"""Averaging within a fixation, and never across a saccade."""
+
+import statistics
+from collections import deque
+
+import numpy as np
+
+from gazegraph.arrays import Floats, unit
+
+_LONGEST_AVERAGE = 8
+_JUMP_IN_STEPS = 2.5
+_SMALLEST_JUMP, _LARGEST_JUMP = np.radians([0.3, 3.0])
+
+
+class FixationFilter:
+    """A running mean that starts again at a jump well above the usual step between frames."""
+
+    def __init__(self) -> None:
+        self._steps: deque[float] = deque(maxlen=30)
+        self._last = self._mean = np.zeros(0)
+        self._count = 0
+
+    def smooth(self, axes: Floats, follows: bool) -> Floats:
+        """Filter (n, 3) unit vectors that move together; `follows` is false after a gap."""
+        if follows and self._count:
+            usual = statistics.median_low(self._steps) if self._steps else 0
+            jump = min(max(_JUMP_IN_STEPS * usual, _SMALLEST_JUMP), _LARGEST_JUMP)
+            self._steps.append(float(np.linalg.norm(axes[0] - self._last[0])))
+            follows = bool(np.linalg.norm(axes[0] - self._mean[0]) < jump)
+        self._count = min(self._count + 1, _LONGEST_AVERAGE) if follows else 1
+        self._last = axes
+        self._mean = self._mean + (axes - self._mean) / self._count if self._count > 1 else axes
+        return unit(self._mean)

@@ -1,0 +1,70 @@
+"""One eye's limbus from frame to frame, and why it is missing when it is."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from gazegraph.arrays import Pixels
+from gazegraph.corneal.ellipse import moved
+from gazegraph.corneal.finder import EdgeFinder, Sighting, is_blurred
+from gazegraph.corneal.paper_limbus import PaperFinder
+from gazegraph.errors import InputError
+from gazegraph.messages.base import SECOND, Status
+from gazegraph.messages.face import EyeCamera
+from gazegraph.messages.limbus import Ellipse, EyeLimbus
+
+SMALLEST_RADIUS = 6
+_LONGEST_GAP = SECOND // 4
+_LONGEST_BLINK = SECOND
+
+
+class Finder(Protocol):
+    """A method of finding the limbus."""
+
+    def expected_radius(self, limbus_radius: float) -> float:
+        """Return the radius to search for, in metres, given that for the person's age."""
+
+    def find(self, pixels: Pixels, radius: float, previous: Ellipse | None) -> Sighting | None:
+        """Find a limbus of about `radius` pixels, which was at `previous` a frame ago."""
+
+
+FINDERS: dict[str, type[Finder]] = {"default": EdgeFinder, "paper": PaperFinder}
+
+
+class EyeTracker:
+    """Follows one eye in pixels of the full image, since the crop moves."""
+
+    def __init__(self, method: str = "default") -> None:
+        self._finder = FINDERS[method]()
+        self._last: tuple[int, Ellipse] | None = None
+
+    def track(self, view: EyeCamera, pixels: Pixels, stamp: int = 0) -> EyeLimbus:
+        """Return the limbus in a crop taken at `stamp`."""
+        info = view.camera_info
+        if not (np.isfinite([*info.k, *info.d]).all() and info.k[0] > 0 and info.k[4] > 0):
+            raise InputError("the camera is uncalibrated; give its driver a calibration file")
+        sizes = view.depth, view.depth_sigma, view.limbus_radius
+        pose = *view.camera_pose.position, *view.camera_pose.orientation, view.head_roll
+        if not (all(map(math.isfinite, sizes + pose)) and min(sizes) > 0):
+            return EyeLimbus(view, Status.LOST)
+        binning = max(info.binning_x, 1)
+        radius = info.k[0] / binning * self._finder.expected_radius(view.limbus_radius) / view.depth
+        if radius < SMALLEST_RADIUS:
+            return EyeLimbus(view, Status.TOO_FAR)
+        left, top = info.to_full_image(np.zeros(2)).tolist()
+        age, previous = math.inf, None
+        if self._last and stamp > self._last[0]:
+            age = stamp - self._last[0]
+            if age <= _LONGEST_GAP:
+                previous = moved(self._last[1], -left / binning, -top / binning, 1 / binning)
+        found = self._finder.find(pixels, radius, previous) if radius < max(pixels.shape) else None
+        if found is None:
+            if is_blurred(pixels, radius):
+                return EyeLimbus(view, Status.DEFOCUSED)
+            return EyeLimbus(view, Status.BLINK if age <= _LONGEST_BLINK else Status.LOST)
+        self._last = stamp, moved(found.ellipse, left, top, binning)
+        if not found.pupil:
+            return EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges)
+        pupil = found.pupil.ellipse, found.pupil.edges
+        return EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges, *pupil)
