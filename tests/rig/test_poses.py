@@ -17,6 +17,8 @@ from gazegraph.rig import target
 from gazegraph.rig.poses import PoseSurvey, place_target
 from gazegraph.rig.rig_file import load_rig
 
+pytestmark = pytest.mark.skipif(not hasattr(cv2, "aruco"), reason="this OpenCV lacks ArUco")
+
 RIG = load_rig()
 TRUE = replace(
     RIG.narrow[0],

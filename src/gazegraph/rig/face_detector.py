@@ -141,7 +141,9 @@ class Haar(FaceDetector):
 
     def _upright_faces(self, pixels: Pixels, largest_spacing: float) -> list[Detection]:
         side = round(min(largest_spacing / np.ptp(self._EYES[:, 0]), max(pixels.shape)))
-        boxes, votes = self._cascade.detectMultiScale2(grey(pixels), 1.15, 2, maxSize=(side, side))
+        # The cascade passes over windows of little contrast, as a dim face is.
+        even = cv2.createCLAHE(4, (2, 2)).apply(grey(pixels))
+        boxes, votes = self._cascade.detectMultiScale2(even, 1.15, 2, maxSize=(side, side))
         return [
             Detection(np.asarray(box[:2] + box[2] * self._EYES - 0.5), float(count / (count + 2)))
             for box, count in zip(boxes, votes, strict=True)

@@ -13,10 +13,11 @@ from gazegraph.rig.face_flow import FaceFlow
 from gazegraph.rig.iris_template import SURE_SCORE, find_iris
 
 ROLLS = 0.0, 0.4, -0.4
-SAME_PERSON = 0.88
-"""The likeness that a face needs to be taken for the subject after a gap."""
+SAME_PERSON = 0.89
+"""The likeness that a face needs to be taken for the subject: to the last frame, or after a gap
+to an earlier view."""
 
-_SAME_AS_LAST_FRAME, _STILL_ALIKE = 0.85, 0.65
+_STILL_ALIKE = 0.65
 _SPACING_IN_WIDTHS = 0.045, 0.5
 _IRIS_IN_SPACINGS = 0.093
 _DRIFT_IN_SPACINGS = 0.35
@@ -83,7 +84,7 @@ class SubjectTracker:
             return None
         # Flow would gladly carry on across a cut, or stick to whatever covers the face.
         appearance = Appearance(pixels, face)
-        if appearance.likeness(self._last_view) < _SAME_AS_LAST_FRAME:
+        if appearance.likeness(self._last_view) < SAME_PERSON:
             return None
         if not self._is_subject(appearance, _STILL_ALIKE):
             return None
@@ -97,11 +98,9 @@ class SubjectTracker:
         detected = self._detector.confirm(pixels, face)
         found = _on_irises(pixels, detected or face)
         if found and _agree(found, face):
-            appearance = Appearance(pixels, found)
-            if self._is_subject(appearance, _STILL_ALIKE):
-                self._accept(seconds, appearance)
-                return found
-        elif detected and _agree(detected, face):  # the eyes are shut
+            self._accept(seconds, Appearance(pixels, found))
+            return found
+        if detected and _agree(detected, face):  # the eyes are shut
             self._confirmed = seconds
         return face
 
@@ -163,7 +162,7 @@ def _on_irises(pixels: Pixels, face: Detection) -> Detection | None:
     if left is None or right is None:
         return None
     found = Detection(np.array([left.centre, right.centre]), min(left.score, right.score))
-    return found if 0.75 < found.spacing / face.spacing < 1.25 else None
+    return found if 0.7 < found.spacing / face.spacing < 1.4 else None
 
 
 def _agree(one: Detection, other: Detection) -> bool:

@@ -1,9 +1,12 @@
 """The printed target: a grid of ArUco markers that wide and narrow cameras can both read."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
+from gazegraph.errors import InputError
 from gazegraph.rig.patches import grey
 
 COLUMNS, ROWS = 6, 7
@@ -12,7 +15,12 @@ _MARKER_CELLS, _PITCH_CELLS = 6, 8
 WIDTH_MM = ((COLUMNS - 1) * _PITCH_CELLS + _MARKER_CELLS) * CELL_MM
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * _MARKER_CELLS
 _LARGEST_CELL_PX = 12
-_DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+
+
+def _dictionary() -> Any:
+    if not hasattr(cv2, "aruco"):
+        raise InputError(f"OpenCV {cv2.__version__} was built without ArUco; install 4.7 or later")
+    return cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 
 
 def _origin(marker: int) -> tuple[int, int]:
@@ -23,7 +31,8 @@ def cells() -> Pixels:
     """Return the target with one pixel for each cell of `CELL_MM`."""
     gap = _PITCH_CELLS - _MARKER_CELLS
     grid = np.full((ROWS * _PITCH_CELLS - gap, COLUMNS * _PITCH_CELLS - gap), 255, np.uint8)
-    draw = getattr(_DICTIONARY, "generateImageMarker", None) or _DICTIONARY.drawMarker  # type: ignore[attr-defined]
+    dictionary = _dictionary()
+    draw = getattr(dictionary, "generateImageMarker", None) or dictionary.drawMarker
     for marker in range(ROWS * COLUMNS):
         x, y = _origin(marker)
         grid[y : y + _MARKER_CELLS, x : x + _MARKER_CELLS] = draw(marker, _MARKER_CELLS)
@@ -51,10 +60,11 @@ def find_corners(pixels: Pixels, cell_px: float) -> tuple[Floats, Floats]:
     height, width = (size // shrink for size in pixels.shape[:2])
     whole = grey(pixels)[: height * shrink, : width * shrink]
     small = cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+    dictionary = _dictionary()
     if hasattr(cv2.aruco, "ArucoDetector"):  # from OpenCV 4.7
-        found, ids, _ = cv2.aruco.ArucoDetector(_DICTIONARY).detectMarkers(small)
+        found, ids, _ = cv2.aruco.ArucoDetector(dictionary).detectMarkers(small)
     else:
-        found, ids, _ = cv2.aruco.detectMarkers(small, _DICTIONARY)  # type: ignore[attr-defined]
+        found, ids, _ = cv2.aruco.detectMarkers(small, dictionary)  # type: ignore[attr-defined]
     markers = {
         int(i): corners for i, corners in zip(np.ravel(ids if found else []), found, strict=True)
     }
