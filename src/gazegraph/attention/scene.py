@@ -5,7 +5,7 @@ from collections import deque
 
 from gazegraph.attention.frames import Frames
 from gazegraph.attention.outlines import Disc, Outline, Rectangle
-from gazegraph.attention.vectors import angle, is_finite, plus, rotate, to_parent
+from gazegraph.attention.vectors import angle, is_finite, minus, plus, rotate, to_parent
 from gazegraph.errors import InputError
 from gazegraph.messages.attention import Shape, Target, Targets
 from gazegraph.messages.base import SECOND, Header, Point, Status
@@ -159,9 +159,7 @@ def corners(target: Target, screen: ScreenGeometry | None) -> list[Point]:
     """Return the corners of a plane or a screen region, in order round it, in its frame."""
     if screen and target.shape == Shape.SCREEN:
         start = screen.top_left
-        across, down = (
-            plus(corner, start, -1) for corner in (screen.top_right, screen.bottom_left)
-        )
+        across, down = minus(screen.top_right, start), minus(screen.bottom_left, start)
         x = target.left, max(target.right, target.left + _THINNEST_SIDE)
         y = target.top, max(target.bottom, target.top + _THINNEST_SIDE)
     else:

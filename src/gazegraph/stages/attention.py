@@ -125,9 +125,8 @@ class Attention(Stage[AttentionParameters]):
     def _decide_ready(self) -> None:
         while self._waiting:
             oldest = self._waiting[0].header
-            if self._latest.stamp - oldest.stamp < _FRAME_WAIT and self._scene.frames.are_behind(
-                oldest
-            ):
+            may_wait = self._latest.stamp - oldest.stamp < _FRAME_WAIT
+            if may_wait and self._scene.frames.are_behind(oldest):
                 return
             self._decide(self._waiting.popleft())
 

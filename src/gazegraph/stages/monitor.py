@@ -38,7 +38,7 @@ _CORNEAL: tuple[Topic[Any], ...] = (
     topics.PROFILE,
 )
 _SCREEN: tuple[Topic[Any], ...] = topics.RECALIBRATION, topics.TERMS
-_INFRARED = *_SCREEN, topics.NARROW_IMAGE, topics.NARROW_INFO, topics.EYE_FEATURES, topics.MAPPING
+_INFRARED = *_SCREEN, topics.EYE_IMAGE, topics.EYE_FEATURES, topics.MAPPING
 _ANY: tuple[Topic[Any], ...] = (
     topics.ATTENTION,
     topics.SCREEN,
@@ -79,11 +79,12 @@ class Monitor(Stage[MonitorParameters]):
         self._server: Server | None = None
         self._asked = -inf
         self.on_listening: Callable[[], None] = lambda: None
+        self._keep_session = latest.keeper(topics.SESSION)
         follow = partial(self.subscribe, when=self.is_watched)
         follow(topics.GAZE, latest.keeper(topics.GAZE), wants=latest.wants_gaze)
         follow(topics.DIAGNOSTICS, latest.keep_diagnostics)
         follow(topics.SESSION, self._on_session)
-        for topic in (*_ANY, *_TOPICS[parameters.rig]):
+        for topic in dict.fromkeys((*_ANY, *_TOPICS[parameters.rig])):
             follow(topic, latest.keeper(topic))
 
     def is_watched(self) -> bool:
@@ -121,7 +122,7 @@ class Monitor(Stage[MonitorParameters]):
         before = self.latest.last(topics.SESSION)
         if before and before.id != session.id:
             self.latest.forget()
-        self.latest.keeper(topics.SESSION)(session)
+        self._keep_session(session)
 
 
 def _no_services(name: str, _: Service[Any, Any], request: object) -> Any:

@@ -131,7 +131,9 @@ class BagPoints:
         with atomic_write(self._out.parent / file) as partial:
             partial.write_bytes(crop.image.data.tobytes())
         (fx, _, cx), (_, fy, cy), _ = info.image_matrix().tolist()
-        u, v = info.from_full_image(np.array([point.reflection_u, point.reflection_v])).tolist()
+        geometry = crop_geometry(crop, point.end)
+        full = np.array([point.reflection_u, point.reflection_v])
+        u, v = ((full - geometry["origin"]) / geometry["scale"]).tolist()
         return {
             "file": file.as_posix(),
             "eye": eye,

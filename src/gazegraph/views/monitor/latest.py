@@ -10,11 +10,13 @@ from gazegraph.graph import topics
 from gazegraph.graph.stage import M
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages.base import SECOND
+from gazegraph.messages.camera import Image
 from gazegraph.messages.diagnostics import DiagnosticArray, DiagnosticStatus
 from gazegraph.messages.gaze import Gaze
 
 FRESH_SECONDS = 1.5
-_KEPT_MESSAGES = 12
+_KEPT_MESSAGES = 30
+_KEPT_IMAGES = 3
 _KEPT_SAMPLES = 640
 _SLOT = SECOND // 64
 _RATE_SECONDS = 2
@@ -26,15 +28,15 @@ class Latest:
     def __init__(self) -> None:
         self.namespace = "/"
         self._lock = threading.Lock()
-        self._messages: dict[str, deque[tuple[float, Any]]] = defaultdict(
-            lambda: deque(maxlen=_KEPT_MESSAGES)
-        )
+        self._messages: dict[str, deque[tuple[float, Any]]] = defaultdict(deque)
         self._trace: deque[Gaze] = deque(maxlen=_KEPT_SAMPLES)
         self._gaze_stamps: deque[int] = deque(maxlen=_RATE_SECONDS * 1200)
         self._nodes: dict[str, tuple[float, DiagnosticStatus]] = {}
 
     def keeper(self, topic: Topic[M]) -> Callable[[M], None]:
-        """Return the handler of a topic."""
+        """Return the one handler of a topic."""
+        count = _KEPT_IMAGES if topic.kind is Image else _KEPT_MESSAGES
+        self._messages[topic.name] = deque(maxlen=count)
 
         def keep(message: M) -> None:
             with self._lock:
@@ -65,9 +67,9 @@ class Latest:
     def forget(self) -> None:
         """Drop all but the latched messages, which are not sent again while subscribed."""
         with self._lock:
-            for name in list(self._messages):
+            for name, kept in self._messages.items():
                 if topics.BY_NAME[name].delivery is not Delivery.LATCHED:
-                    del self._messages[name]
+                    kept.clear()
             self._trace.clear()
             self._gaze_stamps.clear()
             self._nodes.clear()

@@ -6,7 +6,6 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
-from gazegraph.arrays import Pixels
 from gazegraph.graph import topics
 from gazegraph.graph.pairing import Stamped
 from gazegraph.messages.base import Side
@@ -29,18 +28,18 @@ def room(latest: Latest, _: Request) -> Picture | None:
     picture = overlays.canvas(to_pixels(image))
     if face := latest.last(topics.FACE):
         overlays.draw_faces(picture, face)
-    return _shrunk(picture)
+    scale = min(_WIDEST_PX / image.width, 1)
+    shrunk = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return Picture(np.asarray(shrunk))
 
 
 def infrared(latest: Latest, _: Request) -> Picture | None:
-    images = latest.recent(topics.NARROW_IMAGE)
-    if not images:
+    frames = [frame for frame in latest.recent(topics.EYE_IMAGE) if frame.crops]
+    results = latest.recent(topics.EYE_FEATURES)
+    if not (frames and results):
         return None
-    image, features = _newest_pair(images, latest.recent(topics.EYE_FEATURES))
-    picture = overlays.canvas(to_pixels(image))
-    if features:
-        overlays.draw_features(picture, features, latest.last(topics.NARROW_INFO))
-    return _shrunk(picture)
+    frame, features = _newest_pair(frames, results)
+    return Picture(overlays.eye_picture(frame.crops[0], features=features))
 
 
 def eye(latest: Latest, request: Request, side: Side) -> Picture | None:
@@ -106,12 +105,3 @@ def _newest_pair(images: list[S], results: Iterable[R]) -> tuple[S, R | None]:
     by_stamp = {result.header.stamp: result for result in results}
     image = next((image for image in images if image.header.stamp in by_stamp), images[0])
     return image, by_stamp.get(image.header.stamp)
-
-
-def _shrunk(picture: Pixels) -> Picture:
-    scale = _WIDEST_PX / picture.shape[1]
-    if scale < 1:
-        picture = np.asarray(
-            cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        )
-    return Picture(picture)

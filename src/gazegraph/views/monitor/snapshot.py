@@ -21,7 +21,7 @@ _RATES: dict[str, topics.Topic[Any]] = {
 
 
 def live(latest: Latest, after: int) -> Document:
-    """Return what changes quickly, with the gaze samples whose stamps differ from `after` on."""
+    """Return what changes quickly, with the gaze samples later than the stamp `after`."""
     trace, state = latest.trace(), latest.last(topics.ATTENTION)
     newest, gaze = trace[-1].header.stamp if trace else 0, latest.last(topics.GAZE)
     fresh = [sample for sample in trace if sample.header.stamp > after or after > newest]

@@ -66,7 +66,8 @@ function setPoints(changed, measured = {}) {
 }
 
 onClick("write", async () => {
-  const { message, errors: degrees = {}, rejected = [] } = await ask("write", { points });
+  const { message, errors: degrees = {}, rejected = [] } = await ask("write", { points })
+    .catch((error) => ({ message: `nothing was written: ${error.message}` }));
   const texts = Object.entries(degrees).map(([id, error]) => [id, rejected.includes(id) ? "left out" : `${error?.toFixed(1)}°`]);
   setPoints(points, Object.fromEntries(texts));
   $("outcome").textContent = sentence(message);

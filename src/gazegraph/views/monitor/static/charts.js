@@ -2,6 +2,7 @@
 
 export const TRACE_SECONDS = 10;
 const TRAIL_SECONDS = 1.5;
+const GAP_SECONDS = 0.25;
 const GRID_DEGREES = 10;
 const style = getComputedStyle(document.documentElement);
 const colour = (name) => style.getPropertyValue(`--${name}`);
@@ -75,6 +76,8 @@ export function drawMap(canvas, { targets, screen, attention, error95, status },
   if (screen) {
     line(context, [...screen.ring, screen.ring[0]].map(place), "quiet");
     tint(context, "page", 0.5);
+    const [x, y] = place(screen.ring[0]);
+    label(context, "screen", [x, y - 9], "quiet", "left");
   }
   for (const { name, centre, radius, ring } of targets) {
     const tone = name === attention?.target ? "green" : "blue";
@@ -116,6 +119,10 @@ export function drawTrace(canvas, samples, looks) {
     if (context.measureText(target).width < to - from - 6) label(context, target, [(from + to) / 2, band / 2], "green");
   }
   for (const [axis, name] of [[1, "orange"], [2, "blue"]]) {
-    line(context, samples.map((sample) => (sample[axis] === null ? null : [x(sample[0]), y(sample[axis])])), name, 1.5);
+    const points = samples.flatMap((sample, index) => {
+      const point = sample[axis] === null ? null : [x(sample[0]), y(sample[axis])];
+      return sample[0] - samples[index - 1]?.[0] > GAP_SECONDS ? [null, point] : [point];
+    });
+    line(context, points, name, 1.5);
   }
 }
