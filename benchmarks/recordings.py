@@ -4,6 +4,7 @@ import contextlib
 import io
 import itertools
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from gazegraph.recordings.bag_reader import Bag
 
 RUNS = {"corneal": (30, 30), "screen": (1200, 30), "infrared": (60, 15)}
 """Samples a second, and seconds."""
+LATER = "--from", "gaze_estimator"
 
 
 def gaze_by_us(path: Path) -> np.ndarray:
@@ -46,17 +48,20 @@ def measure(_: Path) -> list[Figure]:
             with simulation(rig, bag, rate) as running:
                 running.run(seconds)
             size = sum(file.stat().st_size for file in bag.iterdir()) / seconds * 3600 / 1e9
-            speeds = {
-                "reprocess": (command("reprocess", bag), 5 if rig == "corneal" else -np.inf),
-                "export": (command("export", bag), -np.inf),
-                "export with video": (command("export", bag, "--video"), -np.inf),
-                "report": (command("report", bag, suffix=".html"), -np.inf),
-            }
-            figures.append(Figure(f"{name}: bag", size, "GB/h", at_most=5))
+            began = time.perf_counter()
+            costs = {"reprocess": command("reprocess", bag)}
+            if rig == "corneal":
+                # It takes two processes, so this one figure is by the clock on the wall.
+                speed = seconds / (time.perf_counter() - began)
+                figures.append(Figure(f"{name}: reprocess, two cores", speed, "x real", at_least=5))
+                costs = {"reprocess --from gaze_estimator": command("reprocess", bag, *LATER)}
+            costs["export"] = command("export", bag)
+            costs["export with video"] = command("export", bag, "--video")
+            costs["report"] = command("report", bag, suffix=".html")
             figures += [
-                Figure(f"{name}: {work}, one core", seconds / cost, "x real time", at_least=least)
-                for work, (cost, least) in speeds.items()
+                Figure(f"{name}: {work}", seconds / costs[work], "x real") for work in costs
             ]
+            figures.append(Figure(f"{name}: bag", size, "GB/h", at_most=5))
         bag = Path(scratch, "screen")
         np.testing.assert_array_equal(gaze_by_us(bag), gaze_by_rosbags(bag))
         ratio = cpu_seconds(lambda: gaze_by_rosbags(bag)) / cpu_seconds(lambda: gaze_by_us(bag))

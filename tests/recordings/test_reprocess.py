@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from support.bags import write_bag
 from support.simulated_bags import simulation
 
 from gazegraph.corneal.anatomy import MEAN, SPREAD, Belief
@@ -61,7 +62,11 @@ def screen(tmp_path_factory):
     return bag
 
 
-def test_corneal_with_its_profile_from_the_same_frame_on(corneal, tmp_path, gazegraph):
+@pytest.mark.parametrize("frames", [1, 1000], ids=["two processes", "one"])
+def test_corneal_with_its_profile_from_the_same_frame_on(
+    corneal, tmp_path, gazegraph, monkeypatch, frames
+):
+    monkeypatch.setattr("gazegraph.recordings.reprocess.FRAMES_WORTH_A_PROCESS", frames)
     gazegraph("reprocess", corneal, "--out", tmp_path)
     assert sum(not gaze.status for gaze in messages(corneal, topics.GAZE)) > 9
     wanted = *RESULTS, topics.EYE_IMAGE, topics.TRUTH, topics.SESSION
@@ -92,6 +97,19 @@ def test_infrared_without_its_mapping_file_and_twice_over(tmp_path, gazegraph):
         gazegraph("reprocess", tmp_path / f"{number}", "--out", tmp_path / f"{number + 1}")
     assert not messages(tmp_path / "2", topics.GAZE)[-1].status
     assert contents(tmp_path / "2", *RESULTS) == contents(tmp_path / "0", *RESULTS)
+
+
+def test_a_bag_of_nothing_but_camera_images(tmp_path, gazegraph):
+    with simulation("corneal", tmp_path / "live") as rig:
+        images = []
+        for topic in topics.BY_NAME.values():
+            if topic.name.startswith(("wide/", "narrow/i", "narrow/c")):
+                rig.pipeline.listen(topic, lambda m, topic=topic: images.append((topic, m)))
+        rig.run(0.2)
+    bag, out = write_bag(tmp_path / "cameras", images), tmp_path / "out"
+    assert "give --rig" in gazegraph("reprocess", bag, "--out", out, fails=True)
+    gazegraph("reprocess", bag, "--rig", "corneal", "--out", out)
+    assert contents(out, topics.EYE_LIMBUS) == contents(tmp_path / "live", topics.EYE_LIMBUS)
 
 
 def test_other_parameters_take_effect_and_are_recorded(screen, tmp_path, gazegraph):

@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from support.bags import at, study, write_bag
+from support.bags import at, gaze_at, study, write_bag
 
 from gazegraph.errors import InputError
 from gazegraph.graph import topics
@@ -41,6 +41,11 @@ def test_all_messages_at_the_asked_pace_with_a_clock(bag):
 def test_it_ends_after_one_pass_unless_it_loops(bag):
     assert play(bag, rate=1e6)[0].stopping.is_set()
     assert len(play(bag, passes=2, rate=1e6, loop=True)[1]) == 1400
+
+
+def test_a_clock_set_forward_while_recording_is_not_waited_for(tmp_path):
+    messages = [(topics.GAZE, gaze_at(seconds)) for seconds in (0, 10**7)]
+    assert len(play(write_bag(tmp_path, messages), loop=True)[1]) == 2
 
 
 def test_damage_ends_even_a_loop(bag):

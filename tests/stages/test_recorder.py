@@ -74,6 +74,17 @@ def test_nothing_is_recorded_until_asked(tmp_path):
     assert looks(tmp_path) == [[2]]
 
 
+def test_under_simulated_time_it_waits_for_the_clock(tmp_path):
+    recorder = Recorder(RecorderParameters(directory=str(tmp_path)))
+    recorder.now = lambda: 0
+    with Pipeline([recorder]) as pipeline:
+        pipeline.send(topics.SCREEN, SCREEN.to_message(0))
+        recorder.now = lambda: 5
+        recorder.maintain()
+    with Bag(tmp_path) as bag:
+        assert (bag.start, bag.count(topics.SCREEN)) == (5, 1)
+
+
 def test_a_session_gets_the_settings_but_not_the_last_persons_calibration(tmp_path):
     with running(tmp_path) as rig:
         rig.send(topics.SCREEN, SCREEN.to_message(0))

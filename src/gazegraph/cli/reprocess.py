@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import get_type_hints
 
-from tqdm import tqdm
+import cv2
 
 from gazegraph.cli._bags import add_bag_options, bag_opener, for_each_bag, named_bags
 from gazegraph.errors import InputError
@@ -80,10 +80,8 @@ def _parameters(options: argparse.Namespace) -> dict[str, Document]:
 
 
 def _reprocess(changes: Changes, out: Path, alone: bool, name: str, bag: Bag) -> None:
+    cv2.setNumThreads(1)  # as in the nodes; the cores are shared out by process
     out = out if alone else out / name
-    total = bag.count(*bag.topics)
-    with tqdm(total=total, unit=" messages", unit_scale=True, disable=not alone or None) as bar:
-        errors = reprocess(bag, out, changes, bar.update)
-    for error in errors:
+    for error in reprocess(bag, out, changes, alone):
         print(f"gazegraph: {name}: {error}", file=sys.stderr)
     print(f"wrote {out}")

@@ -51,8 +51,8 @@ class RecorderNode(StageNode[Recorder]):
         self._inbox.destroy_node()
 
     def _tick(self) -> None:
-        self._drain()
         self.stage.maintain()
+        self._drain()
         self._show_state()
         self._listen_if_wanted()
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -81,6 +81,8 @@ class Bag:
         self, path: Path, namespace: str | None = None, remap: Mapping[str, str] | None = None
     ) -> None:
         self.path = path
+        self.opener = partial(Bag, path, namespace, remap)
+        """Opens the same bag again, in another process too."""
         with ExitStack() as stack:
             self._readers = open_readers(path, stack)
             connections = [c for reader in self._readers for c in reader.connections if c.msgcount]

@@ -67,7 +67,7 @@ class _Layout:
         self._data, self._offset = data, _PREAMBLE
         self._order = "<" if data[1] else ">"
         self.shape = [1]
-        self.numbers: dict[str, tuple[int, np.dtype[Any]]] = {}
+        self.numbers: dict[str, tuple[int, Any]] = {}
         self.texts: dict[str, str] = {}
         self._visit((Nodetype.NAME, ros_type), "")
         if not 0 <= len(data) - self._offset < 4:
@@ -99,7 +99,7 @@ class _Layout:
             dtype = np.dtype(detail[0]).newbyteorder(self._order)
             self.numbers[path] = self._place(dtype, dtype.itemsize)
 
-    def _place(self, kind: Any, alignment: int) -> tuple[int, np.dtype[Any]]:
+    def _place(self, kind: Any, alignment: int) -> tuple[int, Any]:
         dtype = np.dtype(kind)
         start = self._offset + (_PREAMBLE - self._offset) % alignment
         self._offset = start + dtype.itemsize

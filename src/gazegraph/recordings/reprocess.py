@@ -2,12 +2,14 @@
 
 import json
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from tqdm import tqdm
 
 from gazegraph import __version__
 from gazegraph.errors import InputError
@@ -24,6 +26,7 @@ from gazegraph.messages.camera import Image
 from gazegraph.messages.study import Calibration, Settings
 from gazegraph.recordings.bag_reader import Bag, NoDataError
 from gazegraph.recordings.bag_writer import BagWriter, require_vacant
+from gazegraph.recordings.run_ahead import RunAhead
 from gazegraph.screen import ScreenGeometry, write_screen
 from gazegraph.storage import Document, dump_yaml, read_yaml, refusing_damage
 
@@ -38,6 +41,7 @@ INPUTS: dict[str, Topic[Any]] = {
     "attention": topics.GAZE,
 }
 """The nodes that can run again, in the order of the flow, and the topic that drives each."""
+FRAMES_WORTH_A_PROCESS = 300
 _CALIBRATION_FILES = {"gaze_estimator": "profile", "gaze_mapper": "mapping", "recalibrator": "warp"}
 _LEARNT_AGAIN = "fit", "head", "mapping", "screen"
 _LONGEST_BACKLOG = 5 * SECOND
@@ -53,20 +57,21 @@ class Changes:
     first_node: str | None = None
 
 
-def reprocess(
-    bag: Bag, out: Path, changes: Changes, progress: Callable[[int], object] = int
-) -> list[str]:
+def reprocess(bag: Bag, out: Path, changes: Changes, alone: bool = False) -> list[str]:
     """Write the new bag, whole or not at all, and return the errors that the stages reported.
 
-    `progress` is given the number of each further batch of messages read.
+    A run that is `alone` shows its progress in a terminal, and gives the limbus tracker, which is
+    half of the work, a second core. The result is the same.
     """
     require_vacant(out)
     out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=out.parent) as scratch:
         partial_bag = Path(scratch, "bag")
         run = _Run(bag, changes, Path(scratch))
+        if alone and bag.count(topics.EYE_IMAGE) >= FRAMES_WORTH_A_PROCESS:
+            run.run_ahead("limbus_tracker")
         with BagWriter(partial_bag, bag.namespace) as writer:
-            errors = run.into(writer, progress)
+            errors = run.into(writer, show_progress=alone)
         partial_bag.replace(out)
     return errors
 
@@ -98,7 +103,11 @@ class _Run:
                 f"{name} does not run on {bag.path}; only {', '.join(self._stages)} do"
             )
 
-    def into(self, writer: BagWriter, progress: Callable[[int], object]) -> list[str]:
+    def run_ahead(self, name: str) -> None:
+        if name == next(iter(self._stages)):
+            self._stages[name] = RunAhead(self._stages[name], self._bag)
+
+    def into(self, writer: BagWriter, show_progress: bool) -> list[str]:
         stages = self._stages.values()
         for stage in stages:
             # The recorded anchors are the application's word, and are not sent a second time.
@@ -115,9 +124,10 @@ class _Run:
         driving = INPUTS[next(iter(self._stages))]
         errors: dict[str, None] = {}
         kept = [topic for topic in self._bag.topics if topic not in results]
-        progress(self._bag.count(*results))
+        records, total = self._bag.records(*kept), self._bag.count(*kept)
+        hidden = None if show_progress else True
         with pipeline:
-            for source, time, data in self._bag.records(*kept):
+            for source, time, data in tqdm(records, None, total, unit_scale=True, disable=hidden):
                 topic, self._time = source.topic, time
                 if topic is not topics.SETTINGS or source.decode(data).stage not in self._stages:
                     writer.write_data(source.stored, data, self._time)
@@ -127,7 +137,6 @@ class _Run:
                         self._restore_calibrations(message.header.stamp)
                     pipeline.send(topic, message)
                     errors |= self._errors()
-                progress(1)
         return list(errors)
 
     def _write(self, writer: BagWriter, topic: Topic[Any], message: Message) -> None:

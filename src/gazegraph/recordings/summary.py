@@ -49,7 +49,7 @@ class Summariser:
     def __call__(self, span: Span) -> Summary:
         timeline = self._gaze.timeline
         usable, *lost = timeline.seconds(self._gaze.status, len(Status), span).tolist()
-        silent = max(round(span.seconds - usable - sum(lost), 9), 0.0)
+        silent = max(0.0, round(span.seconds - usable - sum(lost), 9))
         rows = timeline.within(span.start, span.end)
         inside = (self._starts >= span.start) & (self._starts < span.end)
         fixations = inside & (self._kinds == "fixation")

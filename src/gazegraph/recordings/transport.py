@@ -3,13 +3,11 @@
 import struct
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from gazegraph.errors import InputError
 from gazegraph.graph.topics import Topic
 from gazegraph.messages.camera import CompressedImage, Image
-from gazegraph.messages.images import from_array
 
 SUFFIXES = ("/compressed", "/compressedDepth")
 _DEPTH_HEADER = struct.Struct("<i2f")
@@ -22,6 +20,11 @@ def compressed_topic(topic: Topic[Image]) -> Topic[CompressedImage]:
 
 def expand(image: CompressedImage) -> Image:
     """Return the picture or depth image that was compressed."""
+    # Most readers of bags never meet an image, and are spared OpenCV.
+    import cv2
+
+    from gazegraph.messages.images import from_array
+
     is_depth = "compressedDepth" in image.format
     data = image.data[_DEPTH_HEADER.size :] if is_depth else image.data
     array = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH) if len(data) else None

@@ -17,6 +17,8 @@ from gazegraph.recordings.bag_reader import Bag, Source, parse_remappings
 _NEVER_PLAYED = (topics.SESSION, topics.SETTINGS, topics.DIAGNOSTICS)
 _CLOCK_SECONDS = 0.01
 _DELIVERY_SECONDS = 0.5
+_LONGEST_PAUSE = 60 * SECOND
+"""A longer one is skipped: the recorder was paused, or its clock was set forward."""
 
 
 @dataclass(slots=True)
@@ -103,14 +105,16 @@ class Player(Driver[PlayerParameters]):
 
     def _play(self, bag: Bag) -> None:
         began, speed = time.monotonic(), self.parameters.rate * SECOND
-        next_tick = 0.0
+        next_tick, origin, last = 0.0, bag.start, bag.start
         for source, log_time, data in bag.records(*self.topics):
-            due = (log_time - bag.start) / speed
+            if log_time - last > _LONGEST_PAUSE:
+                origin += log_time - last
+            due, last = (log_time - origin) / speed, log_time
             while not self.stopping.is_set():
                 elapsed = time.monotonic() - began
                 if elapsed >= next_tick:
                     next_tick = elapsed + _CLOCK_SECONDS
-                    self._clock.publish(Clock(min(bag.start + round(elapsed * speed), log_time)))
+                    self._clock.publish(Clock(min(origin + round(elapsed * speed), log_time)))
                 if elapsed >= due:
                     break
                 time.sleep(min(due, next_tick) - elapsed)

@@ -21,7 +21,6 @@ from gazegraph.messages import services
 from gazegraph.messages.base import Header, Message
 from gazegraph.messages.camera import CameraInfo, Image
 from gazegraph.messages.codec import deserialize, serialize
-from gazegraph.messages.images import compress, to_pixels
 from gazegraph.messages.recalibration import Recalibration
 from gazegraph.messages.services import Empty, FileRequest, Outcome, SessionRequest, Switch
 from gazegraph.messages.study import Calibration, Session, Settings, Terms
@@ -108,9 +107,7 @@ class Recorder(Stage[RecorderParameters]):
             return
         try:
             if topic is topics.WIDE_COLOR:
-                image = deserialize(data, Image)
-                picture = compress(image.header, to_pixels(image), _ROOM_QUALITY)
-                topic, data = _ROOM_VIDEO, serialize(picture)
+                topic, data = _ROOM_VIDEO, _as_jpeg(data)
             self._writer.write_data(topic, data, log_time)
         except InputError as error:
             self.health.report("room video", f"room video: {error}")
@@ -127,7 +124,7 @@ class Recorder(Stage[RecorderParameters]):
                 self._writer.commit_if_due()
                 if due:
                     self._check_disk(self._writer.path)
-            elif due and self.session.directory:
+            elif self._can_open() and (due or "recording" not in self.health.problems):
                 self._update()
         except OSError as error:
             self._fail(error)
@@ -201,9 +198,13 @@ class Recorder(Stage[RecorderParameters]):
     def _lacks_consent(self) -> bool:
         return self._needs_consent and not self.session.consent
 
+    def _can_open(self) -> bool:
+        """Simulated time is zero until the first ``/clock``, and a bag must not start there."""
+        return bool(self.session.directory and not self._writer and self.now())
+
     def _update(self) -> Outcome:
         """Open a bag if one is wanted and allowed, and say how things stand."""
-        if self.session.directory and not self._writer:
+        if self._can_open():
             try:
                 self._open()
             except (GazegraphError, OSError) as error:
@@ -278,3 +279,10 @@ class Recorder(Stage[RecorderParameters]):
     def _outcome(self, message: str) -> Outcome:
         problem = self.health.problems.get("recording")
         return Outcome(False, problem[1]) if problem else Outcome(message=message)
+
+
+def _as_jpeg(data: bytes) -> bytes:
+    from gazegraph.messages.images import compress, to_pixels  # OpenCV, only for room video
+
+    image = deserialize(data, Image)
+    return serialize(compress(image.header, to_pixels(image), _ROOM_QUALITY))

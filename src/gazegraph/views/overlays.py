@@ -119,4 +119,4 @@ def _fixed(values: Position) -> tuple[int, int] | None:
 
 
 def _line_width(picture: Pixels) -> int:
-    return max(1, round(int(picture.shape[1]) / 500))
+    return max(1, round(math.sqrt(picture.shape[1]) / 11))
