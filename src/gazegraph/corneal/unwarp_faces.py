@@ -13,6 +13,7 @@ from gazegraph.messages.cornea import CorneaFace, CorneaView
 from gazegraph.rig.face_detector import FaceDetector
 
 _SPACINGS = radians(3.6), radians(16)  # between the eyes of an adult 1 m and 0.22 m away
+_LEAST_SCORE = 0.65  # streaks of the iris sometimes scrape past the detector
 _RADIUS = 1.4  # of a face, in spacings of its eyes
 
 
@@ -48,4 +49,5 @@ def find_faces(
             _RADIUS * float(angle_between(*view.directions(face.eyes))),
         )
         for face in detector.detect(reflection.unwarp(view), spacings)
+        if face.score >= _LEAST_SCORE
     ]
