@@ -4,34 +4,44 @@ from functools import cache
 
 import numpy as np
 
-from gazegraph.arrays import Floats
 from gazegraph.corneal.edges import Levels, Rays, refine_peaks
-from gazegraph.corneal.ellipse import directions
+from gazegraph.corneal.ellipse import directions, from_coefficients, linearise, to_coefficients
+from gazegraph.messages.limbus import Ellipse
 
 _TRIALS = 192
 _RAYS_PER_TRIAL = 5
+_DAMPING = np.diag([1e-3, 1e-3, 1e-3, 0.05, 0.05])
 
 
-def follow_outline(
+def best_outline(
     rays: Rays, evidence: Levels, stiffness: float, anchoring: float = 0
-) -> tuple[Floats, Floats]:
-    """Return an edge point on each ray, and its evidence, along the best near-elliptic curve.
+) -> tuple[Ellipse, float]:
+    """Return the ellipse along which the evidence is greatest, and its mean evidence.
 
-    `evidence` has a value from 0 to 1 for each sample of the rays. A change of shape by a tenth of
-    the radius must gain `stiffness` in mean evidence, and a move by as much `anchoring`.
+    `evidence` has a value from 0 to 1 for each sample of the rays. A change of the rays' shape by
+    a tenth of the radius must gain `stiffness`, and a move by as much `anchoring`.
     """
     count, steps = evidence.shape
     harmonics, fits = _trials(count)
-    peaks = refine_peaks(evidence, evidence.argmax(axis=1)).astype(np.float32)
+    peaks = evidence.argmax(axis=1).astype(np.float32)
     coefficients = (fits @ peaks).reshape(_TRIALS, 5)
-    curves = np.clip(coefficients @ harmonics.T + 0.5, 1, steps - 2).astype(np.intp)
+    curves = np.minimum(np.maximum(coefficients @ harmonics.T + 0.5, 1), steps - 2).astype(np.intp)
     starts = np.arange(count) * steps
-    support = evidence.take(curves + starts).mean(axis=1)
+    support = evidence.take(curves + starts) @ np.full(count, 1 / count, np.float32)
     price = np.array([0, anchoring, anchoring, stiffness, stiffness]) * (10 * rays.step) ** 2
     best = curves[np.argmax(support - coefficients**2 @ price)]
     nearby = evidence.take(best + starts + np.array([[-1], [0], [1]]))
     positions = refine_peaks(evidence, best + nearby.argmax(axis=0) - 1)
-    return rays.points(positions), nearby.max(axis=0).astype(float)
+    strengths, points = nearby.max(axis=0), rays.points(positions)
+    # Rays without evidence keep a little weight, which holds the curve where nothing shows.
+    weights = (strengths / (strengths.max() + 1e-9)) ** 2 + 0.01
+    fitted = to_coefficients(rays.ellipse)
+    fitted[2:] *= rays.inner + rays.step * positions.mean()
+    for _ in range(2):
+        residuals, movement = linearise(fitted, points)
+        weighted = movement.T * weights
+        fitted += np.linalg.solve(weighted @ movement + _DAMPING, weighted @ residuals)
+    return from_coefficients(fitted), float(strengths.mean())
 
 
 @cache

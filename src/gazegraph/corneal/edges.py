@@ -20,7 +20,7 @@ class Rays:
     """
 
     def __init__(self, ellipse: Ellipse, count: int, inner: float, outer: float, steps: int):
-        self.centre = np.array([ellipse.cx, ellipse.cy])
+        self.ellipse, self.centre = ellipse, np.array([ellipse.cx, ellipse.cy])
         self.spokes = outline(ellipse, directions(count)) - self.centre
         self.inner, self.step, self.steps = inner, (outer - inner) / (steps - 1), steps
 
@@ -53,6 +53,9 @@ class Profiles:
         self.points = self._rays.points
         self.pixels_per_step = self._rays.step * mean_radius(ellipse)
         self.starts = np.arange(count)[:, None] * steps
+        """The flat index of each profile's first sample."""
+        ends = self._rays.centre + self._rays.spokes * (1 + reach / 3)
+        self.in_image = ((ends >= 0) & (ends < pixels.shape[1::-1])).all(axis=1).astype(float)
 
 
 def linear_light(values: Levels) -> Levels:
@@ -82,10 +85,10 @@ def _slope_kernel(sigma: float) -> Floats:
 
 def refine_peaks(rows: Levels, peaks: Integers) -> Floats:
     """Return the fractional index of one peak in each row, by a parabola through three samples."""
-    peaks = np.clip(peaks, 1, rows.shape[1] - 2)
+    peaks = np.minimum(np.maximum(peaks, 1), rows.shape[1] - 2)
     before, at, after = rows[np.arange(len(rows)), peaks + np.array([[-1], [0], [1]])]
     shift = (after - before) / np.maximum(4 * at - 2 * (before + after), 1e-9)
-    return np.asarray(peaks + np.clip(shift, -1, 1), float)
+    return np.asarray(peaks + np.minimum(np.maximum(shift, -1), 1), float)
 
 
 def rising_edges(

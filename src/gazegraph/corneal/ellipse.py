@@ -26,6 +26,11 @@ def mean_radius(ellipse: Ellipse) -> float:
     return (ellipse.r_major + ellipse.r_minor) / 2
 
 
+def apart(first: Ellipse, second: Ellipse) -> float:
+    """Return the distance between two centres."""
+    return math.hypot(first.cx - second.cx, first.cy - second.cy)
+
+
 def moved(ellipse: Ellipse, dx: float, dy: float, scale: float = 1.0) -> Ellipse:
     """Return the ellipse after each pixel (x, y) has become (scale x + dx, scale y + dy)."""
     centre = ellipse.cx * scale + dx, ellipse.cy * scale + dy

@@ -1,14 +1,12 @@
 """The default limbus finder: search, outline, measure, and refuse what is not an iris."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.edges import grey, shrink
-from gazegraph.corneal.ellipse import circle, from_coefficients, to_coefficients
+from gazegraph.corneal.ellipse import apart, circle, from_coefficients, to_coefficients
 from gazegraph.corneal.eye_model import PUPIL_FORESHORTENING
 from gazegraph.corneal.limbus import LimbusEdges
 from gazegraph.corneal.outline import Outline
@@ -17,12 +15,11 @@ from gazegraph.corneal.search import iris_candidates
 from gazegraph.corneal.sketch import Sketch
 from gazegraph.messages.limbus import Ellipse
 
-_SIZE_SPREAD = 0.25
-_WITH_PUPIL = 1.3
-"""How much a pupil at its centre adds to an outline's score."""
-_STILL_TRACKED = 0.7
+_SIZE_SPREAD = 0.22
+_LEAST_CONTRAST, _MOST_CLUTTER = 0.3, 0.5
+_LEAST_LIKENESS, _LEAST_LIKENESS_WITH_PUPIL = 2.4e-4, 5e-5
+_STILL_TRACKED = 0.75
 """The share of the previous frame's score below which the whole crop is searched again."""
-DEBUG = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,14 +28,6 @@ class Sighting:
 
     ellipse: Ellipse
     limbus: Outline
-    pupil: Outline | None
-    score: float
-
-
-@dataclass(frozen=True, eq=False)
-class _Lead:
-    sketch: Sketch
-    rough: Ellipse
     pupil: Outline | None
     score: float
 
@@ -55,9 +44,7 @@ class EdgeFinder:
     def find(
         self, pixels: Pixels, radius: float, previous: Ellipse | None = None
     ) -> Sighting | None:
-        found = None
-        if previous:
-            found = _measure(pixels, radius, _follow(pixels, radius, previous, by_pupil=True))
+        found = _Lead(pixels, radius, previous).measure() if previous else None
         if not found or found.score < _STILL_TRACKED * self._score:
             rivals = filter(None, (found, _search(pixels, radius)))
             found = max(rivals, key=lambda sighting: sighting.score, default=None)
@@ -65,73 +52,79 @@ class EdgeFinder:
         return found
 
 
-def find_any_size(pixels: Pixels, smallest: float = 12) -> Sighting | None:
-    """Search for an iris of unknown size."""
-    largest = min(pixels.shape[:2]) / 2.2
-    radii = largest / 1.35 ** np.arange(max(math.log(largest / smallest, 1.35), 0) + 1)
-    found = [sighting for radius in radii if (sighting := _search(pixels, radius))]
-    best = max(found, key=lambda sighting: sighting.score, default=None)
-    # A pupil makes a fine iris, unless it is known to be a pupil.
-    for sighting in found:
-        if best and sighting.pupil and _is_same(sighting.pupil.ellipse, best.ellipse):
-            best = sighting
-    return best
+class _Lead:
+    """The rough limbus near a guess: round the pupil, if one is sought and beyond doubt."""
 
+    def __init__(self, pixels: Pixels, radius: float, guess: Ellipse, seek_pupil: bool = True):
+        self._pixels, self._radius = pixels, radius
+        usual = circle(guess.cx, guess.cy, radius)
+        guess, share = guess if self._has_iris_shape(guess) else usual, 0.0
+        self._sketch = Sketch(pixels, usual)
+        self._pupil = find_pupil(pixels, self._sketch, guess) if seek_pupil else None
+        self.anchor = self._pupil if self._pupil and self._is_clear(self._pupil) else None
+        if self.anchor:
+            share, enlarged = (
+                self.anchor.ellipse.r_major / guess.r_major,
+                to_coefficients(self.anchor.ellipse),
+            )
+            enlarged[3:] /= PUPIL_FORESHORTENING
+            enlarged[2:] *= guess.r_major / from_coefficients(enlarged).r_major
+            guess = from_coefficients(enlarged)
+        self.rough, score = self._sketch.limbus(guess, share)
+        misfit = math.log(max(self.rough.r_major / radius, 1e-3)) / _SIZE_SPREAD
+        self.score = score * math.exp(-0.5 * misfit**4)
 
-def _is_same(first: Ellipse, second: Ellipse) -> bool:
-    difference = np.linalg.norm(to_coefficients(first) - to_coefficients(second))
-    return bool(difference < 0.2 * first.r_major)
+    def measure(self) -> Sighting | None:
+        """Return the iris to a fraction of a pixel, or None if it is none."""
+        if not self._has_iris_shape(self.rough):
+            return None
+        edges = LimbusEdges(self._pixels, self.rough)
+        darkness = 1 - self._sketch.level_inside(self.rough) / (edges.sclera + 1)
+        # Each factor alone is met by some hair, nostril or closed lid.
+        likeness = darkness * edges.sideways * self.score / (edges.sclera + 1)
+        least = _LEAST_LIKENESS_WITH_PUPIL if self.anchor else _LEAST_LIKENESS
+        if likeness < least or edges.contrast < _LEAST_CONTRAST or edges.clutter > _MOST_CLUTTER:
+            return None
+        ellipse, pupil = edges.ellipse(self.anchor), self._pupil
+        if pupil and apart(pupil.ellipse, ellipse) > 0.3 * self._radius:
+            pupil = None
+        found = Sighting(ellipse, edges.outline, pupil, self.score)
+        return found if self._has_iris_shape(ellipse) else None
 
+    def _is_clear(self, pupil: Outline) -> bool:
+        """Tell whether a pupil is well outlined, and too small for a dark iris."""
+        is_small = pupil.ellipse.r_major < 0.68 * self._radius
+        return is_small and pupil.noise < 0.007 * self._radius and pupil.support > 0.45
 
-def is_blurred(pixels: Pixels, radius: float) -> bool:
-    """Tell whether a picture has shapes but lacks the fine detail of lashes and glints."""
-    levels = grey(shrink(pixels, radius / 16)[0]).astype(np.float32)
-    fine, middle, coarse = (cv2.GaussianBlur(levels, (0, 0), sigma) for sigma in (0.7, 1.4, 2.8))
-    DEBUG["blur"] = np.std(fine - middle) / (np.std(middle - coarse) + 1e-9)
-    return bool(np.std(fine - middle) < 0.5 * np.std(middle - coarse))
+    def _has_iris_shape(self, ellipse: Ellipse) -> bool:
+        return (
+            0.7 < ellipse.r_major / self._radius < 1.4 and ellipse.r_minor > 0.4 * ellipse.r_major
+        )
 
 
 def _search(pixels: Pixels, radius: float) -> Sighting | None:
     guesses = iris_candidates(pixels, radius)
-    leads = [_follow(pixels, radius, guess, by_pupil=True) for guess in guesses[:1]]
-    leads += [_follow(pixels, radius, guess, by_pupil=False) for guess in guesses[1:]]
-    if not leads:
+    if not guesses:
         return None
-    best = max(leads, key=lambda lead: lead.score)
-    if not best.pupil:
-        rough, _ = best.sketch.limbus(best.rough)
-        best = replace(best, rough=rough, pupil=find_pupil(pixels, best.sketch, rough))
-    return _measure(pixels, radius, best)
+    darkest = _Lead(pixels, radius, guesses[0])
+    if darkest.anchor and (found := darkest.measure()):
+        return found
+    others = [_Lead(pixels, radius, guess, seek_pupil=False) for guess in guesses[1:]]
+    best = max([darkest, *others], key=lambda lead: lead.score)
+    return _Lead(pixels, radius, best.rough).measure() or best.measure()
 
 
-def _follow(pixels: Pixels, radius: float, guess: Ellipse, by_pupil: bool) -> _Lead:
-    """Outline the limbus near a guess; round the pupil, if one is sought and found."""
-    sketch = Sketch(pixels, circle(guess.cx, guess.cy, radius))
-    pupil = find_pupil(pixels, sketch, guess) if by_pupil else None
-    if pupil:
-        coefficients = to_coefficients(pupil.ellipse)
-        coefficients[3:] /= PUPIL_FORESHORTENING
-        coefficients[2:] *= guess.r_major / from_coefficients(coefficients).r_major
-        share = pupil.ellipse.r_major / guess.r_major
-        rough, score = sketch.limbus(from_coefficients(coefficients), share)
-    else:
-        rough, score = sketch.limbus(guess)
-    misfit = math.log(max(rough.r_major / radius, 1e-3)) / _SIZE_SPREAD
-    return _Lead(
-        sketch, rough, pupil, score * math.exp(-0.5 * misfit**2) * (_WITH_PUPIL if pupil else 1)
-    )
+def find_any_size(pixels: Pixels, smallest: float = 11) -> Sighting | None:
+    """Search for an iris of unknown size."""
+    largest = min(pixels.shape[:2]) / 2
+    radii = largest / 1.3 ** np.arange(math.floor(math.log(largest / smallest, 1.3)) + 1)
+    found = [sighting for radius in radii if (sighting := _search(pixels, radius))]
+    # A pupil makes a fine iris, unless it is known to be a pupil.
+    pupils = [sighting.pupil.ellipse for sighting in found if sighting.pupil]
+    irises = [s for s in found if not any(_is_same(s.ellipse, pupil) for pupil in pupils)]
+    return max(irises, key=lambda sighting: sighting.score, default=None)
 
 
-def _measure(pixels: Pixels, radius: float, lead: _Lead) -> Sighting | None:
-    if not _has_iris_shape(lead.rough, radius):
-        return None
-    edges = LimbusEdges(pixels, lead.rough)
-    ellipse = edges.ellipse(lead.pupil)
-    DEBUG.update(edges=edges, lead=lead)
-    if not _has_iris_shape(ellipse, radius):
-        return None
-    return Sighting(ellipse, edges.outline, lead.pupil, lead.score)
-
-
-def _has_iris_shape(ellipse: Ellipse, radius: float) -> bool:
-    return 0.7 < ellipse.r_major / radius < 1.4 and ellipse.r_minor > 0.4 * ellipse.r_major
+def _is_same(first: Ellipse, second: Ellipse) -> bool:
+    difference = np.linalg.norm(to_coefficients(first) - to_coefficients(second))
+    return bool(difference < 0.15 * first.r_major)

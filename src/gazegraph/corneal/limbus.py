@@ -24,9 +24,11 @@ _MIDDLE, _SEARCH = _STEPS // 2, 9
 _INSIDE, _OUTSIDE = -np.arange(7, 12), np.arange(5, 12)
 _BESIDE = np.concatenate([_INSIDE[1:-1], _OUTSIDE[2:]])
 _BELOW_UPPER_LID = 1 - np.clip(-directions(_RAYS)[:, 1] / 0.8, 0, 1) ** 2
+_ABOVE_LOWER_LID = 1 - 0.4 * np.maximum(directions(_RAYS)[:, 1], 0) ** 4
 _NOISE_RANGE = np.array([0.003, 0.015])
-_SOFT_NOISE = 0.006
-"""Shares of the radius. Edges that scatter by more are those of a small or soft picture."""
+"""Shares of the radius."""
+_SOFT_CLUTTER = 0.12
+"""That of a sharp limbus is half of this, and that of a 20-pixel iris twice."""
 _OVAL = MEAN[INDEX["limbus_oval"]]
 
 
@@ -47,13 +49,18 @@ class LimbusEdges:
         clutter = np.abs(slopes.take(at + _BESIDE)).mean(axis=1) / steepness
         white = _white(self._green.take(at + _OUTSIDE), red.take(at + _OUTSIDE), contrast)
         strength = np.minimum(contrast / (quantile(contrast * white, 0.88) + 1e-6), 1)
-        strength *= np.abs(peaks - _MIDDLE) < _SEARCH
-        weights = _even(white * strength / (1 + (clutter / 0.15) ** 2))
+        strength *= (np.abs(peaks - _MIDDLE) < _SEARCH) * self._profiles.in_image
+        weights = _even(
+            (0.3 + 0.7 * _BELOW_UPPER_LID) * white * strength / (1 + (clutter / 0.15) ** 2)
+        )
         self.outline = fit_outline(points, weights, rough, *(_NOISE_RANGE * self._radius))
-        self._lenient = strength**0.3 / (1 + clutter**2) * _BELOW_UPPER_LID
+        self._lenient = strength**0.15 / (1 + clutter**2) * _BELOW_UPPER_LID * _ABOVE_LOWER_LID
         shares = self.outline.weights / (self.outline.weights.sum() + 1e-9)
         self.contrast = float(shares @ (contrast / (outside + 0.004)))
         """The share of the sclera's light that the iris lacks."""
+        self.sclera = float(shares @ self._green.take(at[:, 0] + _OUTSIDE[2]))
+        self.sideways = float(self.outline.weights @ directions(_RAYS)[:, 0] ** 2) / _RAYS
+        """Up to a half, for the left and right arcs, which no lid can fake."""
         self.clutter = float(shares @ clutter)
         """Slope beside the edge over slope at it, which blur raises too."""
 
@@ -66,34 +73,33 @@ class LimbusEdges:
     def ellipse(self, pupil: Outline | None) -> Ellipse:
         """Return the whole limbus, filling in what the lids hide from what eyes are like.
 
-        The noisier the edges, the more the shape leans on the pupil's, or on an average eye's.
+        The softer the edges, the more the shape leans on the pupil's, or on an average eye's.
         """
         points, weights, radius = self.outline.points, self.outline.weights, self._radius
-        noise = self.outline.noise / radius / _SOFT_NOISE
-        softness = noise**4 / (1 + noise**4)
-        if softness > 0.1:
-            # A soft picture has blurred its lids and shadows into every edge. More edges then
-            # beat purer ones, and encoded values, in which resampling blurs, are the less biased.
-            points = points + softness * (self._steepest(self._green)[2] - points)
-            weights = weights + softness * (_even(self._lenient) - weights)
-        expected, firmness = np.array([0, 0, 0, _OVAL * radius, 0, 0, 0]), np.full(7, 1e-3)
+        softness = min(self.clutter / _SOFT_CLUTTER, 2) ** 2 + 0.1
+        if softness > 0.5:
+            # Lids and shadows have blurred into every edge. More edges then beat purer ones, and
+            # encoded values, in which resampling blurs, are less biased than linear light.
+            share = softness**2 / (0.5 + softness**2)
+            points = points + share * (self._steepest(self._green)[2] - points)
+            weights = weights + share * (_even(self._lenient) - weights)
         coefficients = np.append(to_coefficients(self._rough), (0, 0))
-        expected[:3] = coefficients[:3]
-        if pupil and pupil.noise < _SOFT_NOISE * radius:
+        expected = np.array([*coefficients[:3], _OVAL * radius, 0, 0, 0])
+        # An oval on a curved cornea is not flat, and its lobes would pull an arc's centre aside.
+        firmness = np.array([1e-3, 1e-3, 1e-3, 0, 0, softness, softness])
+        if pupil:
             *expected[:2], size, p, q = to_coefficients(pupil.ellipse)
             expected[3:5] += np.array([p, q]) * (radius / size / PUPIL_FORESHORTENING)
-            firmness[:2] = 0.01 * noise**2
-        # An oval on a curved cornea is not flat; its lobes would pull a part's centre aside.
-        firmness[5:] = 3 * noise**4
+            firmness[:2] = 0.03 * softness
         for _ in range(3):
             residuals, movement = linearise(coefficients[:5], points)
             movement = with_lobes(movement)
             residuals -= movement[:, 5:] @ coefficients[5:]
-            weighted = movement.T * (weights * tukey(residuals, radius * max(0.012 * noise, 0.01)))
+            weighted = movement.T * (weights * tukey(residuals, radius * (0.008 + softness / 300)))
             surprise = coefficients - expected
             # Most looks pass near the camera, but some are far from it: a heavy tail.
             firmness[3:5] = (
-                2 * noise**4 / (1 + surprise[3:5] @ surprise[3:5] / (0.03 * radius) ** 2)
+                1.5 * softness**2 / (1 + surprise[3:5] @ surprise[3:5] / (0.03 * radius) ** 2)
             )
             pull = weighted @ residuals - firmness * surprise
             coefficients += np.linalg.solve(weighted @ movement + np.diag(firmness), pull)

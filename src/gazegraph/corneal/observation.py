@@ -40,6 +40,8 @@ class Observation:
     to_frame: Floats
     values: Floats
     whitener: Floats
+    ellipse: Floats
+    """The limbus's five coefficients, which `values` leave wide open if little of it shows."""
     distance: float
     pupil_radius: float
     """Zero if the pupil was not seen."""
@@ -55,13 +57,13 @@ class Observation:
     @property
     def pupil_offset(self) -> complex:
         """From the limbus's centre; zero if the pupil was not seen."""
-        return complex(*(self.values[PUPIL][:2] - self.values[:2])) if self.pupil_radius else 0
+        return complex(*(self.values[PUPIL][:2] - self.ellipse[:2])) if self.pupil_radius else 0
 
     @property
     def shape(self) -> Floats:
         """What turning the eye changes: the limbus's stretch and the pupil's offset."""
         offset = self.pupil_offset
-        return np.array([*self.values[3:5], offset.real, offset.imag])
+        return np.array([*self.ellipse[3:], offset.real, offset.imag])
 
     @property
     def pupil_diameter(self) -> float:
@@ -103,27 +105,27 @@ def observe(eye: EyeLimbus) -> Observation:
     distance = 1000 * view.depth / z
     values, whitener = np.zeros(LABELS.stop), np.zeros((LABELS.stop, LABELS.stop))
 
-    def measure(
-        ellipse: Ellipse, edges: NDArray[np.float32], floor: Floats
-    ) -> tuple[Floats, Floats]:
-        points = edges.reshape(-1, 3).astype(float)
+    def flattened(ellipse: Ellipse, edges: NDArray[np.float32]) -> tuple[Floats, Floats, Floats]:
+        """Return the ellipse's coefficients, the points and their sigmas."""
+        points = edges.reshape(-1, 3)
         cx, cy, r, p, q = to_coefficients(ellipse).tolist()
         ends = [(cx + r + p, cy + q), (cx + q, cy + r - p), (cx, cy)]
-        flat = _flatten(view, to_camera, distance, np.vstack([ends, points[:, :2]]))
+        flat = _flatten(view, to_camera, distance, np.concatenate([ends, points[:, :2]]))
         (a, b), (c, d) = (flat[:2] - flat[2]).tolist()
-        start = np.array([*flat[2], (a + d) / 2, (a - d) / 2, (b + c) / 2])
-        return _refit(start, flat[3:], points[:, 2] * start[2] / r, floor)
+        coefficients = np.array([*flat[2], (a + d) / 2, (a - d) / 2, (b + c) / 2])
+        return coefficients, flat[3:], points[:, 2] * (coefficients[2] / r)
 
-    values[LIMBUS], covariance = measure(eye.ellipse, eye.edges, _LIMBUS_FLOOR_MM)
+    ellipse, points, sigmas = flattened(eye.ellipse, eye.edges)
+    values[LIMBUS], covariance = _refit(ellipse, points, sigmas, _LIMBUS_FLOOR_MM)
     whitener[LIMBUS, LIMBUS] = _whitener(covariance)
     pupil_radius = 0.0
     if len(eye.pupil_edges):
-        pupil, covariance = measure(eye.pupil, eye.pupil_edges, _PUPIL_FLOOR_MM)
-        values[PUPIL], pupil_radius = pupil[_WITHOUT_RADIUS], pupil[2]
+        pupil, covariance = _refit(*flattened(eye.pupil, eye.pupil_edges), _PUPIL_FLOOR_MM)
+        values[PUPIL], pupil_radius = pupil[_WITHOUT_RADIUS], float(pupil[2])
         whitener[PUPIL, PUPIL] = _whitener(covariance[_WITHOUT_RADIUS][:, _WITHOUT_RADIUS])
     sigmas = np.array([view.depth_sigma / view.depth, _ROLL_SIGMA, _TILT_SIGMA, _TILT_SIGMA])
     whitener[POSTURE, POSTURE] = np.diag(1 / sigmas)
-    return Observation(view, to_camera, to_frame, values, whitener, distance, pupil_radius)
+    return Observation(view, to_camera, to_frame, values, whitener, ellipse, distance, pupil_radius)
 
 
 def _flatten(view: EyeCamera, to_camera: Floats, distance: float, pixels: Floats) -> Floats:

@@ -65,6 +65,6 @@ def _textbook(problem: Problem, belief: Belief) -> tuple[Floats, Floats]:
     traits = belief.mean.copy()
     traits[[INDEX[name] for name in _TEXTBOOK]] = list(_TEXTBOOK.values())
     poses = problem.first_poses(traits)
-    major = problem.values[:, 2] + np.hypot(problem.values[:, 3], problem.values[:, 4])
+    major = problem.ellipses[:, 2] + np.hypot(problem.ellipses[:, 3], problem.ellipses[:, 4])
     poses[..., 2] = LIMBUS_RADIUS_MM / major[:, None] - 1
     return poses, traits

@@ -29,7 +29,8 @@ class Problem:
 
     def __init__(self, observations: Sequence[Observation], labelled: bool = False) -> None:
         self._size = size = LABELS.stop if labelled else LABELS.start
-        self.values = np.array([o.values[:size] for o in observations])
+        self.ellipses = np.array([o.ellipse for o in observations])
+        self._values = np.array([o.values[:size] for o in observations])
         self._whiteners = np.array([o.whitener[:size, :size].T for o in observations])[:, None]
         facts = np.array([_facts(observation) for observation in observations]).T[..., None, None]
         self._nasal, self._distance, self._pupil, self._sigma, self._roll, x, y, z = facts
@@ -40,7 +41,7 @@ class Problem:
 
     def first_poses(self, traits: Floats) -> Floats:
         """Return both poses that each outline suggests, for (traits,) or (hypotheses, traits)."""
-        x, y, radius, p, q = self.values[:, :5, None].transpose(1, 0, 2)
+        x, y, radius, p, q = self.ellipses.T[..., None]
         stretch = (p + 1j * q) / radius
         tilts = np.sqrt(traits[..., INDEX["limbus_oval"]] - stretch)
         tilts = tilts / np.maximum(np.abs(tilts) / 0.7, 1)
@@ -77,10 +78,10 @@ class Problem:
             radius = traits.cornea_radius_mm[..., None]
             point = reflection_point(axis, cornea, radius, USUAL_TARGET_MM)
             predicted[..., 18:] = point[..., :2] / point[..., 2:] * self._distance[..., None]
-        return np.asarray((predicted - self.values[:, None, None]) @ self._whiteners)
+        return np.asarray((predicted - self._values[:, None, None]) @ self._whiteners)
 
     def linearised(self, eye: Eye) -> tuple[Floats, Floats, Floats]:
-        """Return the cost (twice the negative log likelihood), half its gradient and its Hessian."""
+        """Return the cost, which is -2 log likelihood, and half its gradient and Hessian."""
         errors = self.errors(eye)
         slopes, errors = (errors[:, :, 1:] - errors[:, :, :1]) / STEP, errors[:, :, 0]
         parts = _PARTS[:, : self._size]

@@ -1,11 +1,13 @@
 """The pupil inside a known limbus, among the reflections on the cornea."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.consensus import follow_outline
+from gazegraph.corneal.consensus import best_outline
 from gazegraph.corneal.edges import Profiles, Rays, linear_light, quantile, refine_peaks, rise
-from gazegraph.corneal.ellipse import fit_ellipse, mean_radius, moved
+from gazegraph.corneal.ellipse import apart, mean_radius
 from gazegraph.corneal.outline import Outline, fit_outline
 from gazegraph.corneal.sketch import Sketch, green_and_red
 from gazegraph.messages.limbus import Ellipse
@@ -13,6 +15,7 @@ from gazegraph.messages.limbus import Ellipse
 _RAYS, _STEPS = 48, 29
 _MIDDLE, _SEARCH = _STEPS // 2, 6
 _BESIDE = np.arange(3, 7)
+_OFF_CENTRE = 0.13
 _LEAST_CONTRAST = 4
 _LEAST_SUPPORT = 0.35
 
@@ -23,6 +26,8 @@ def find_pupil(pixels: Pixels, sketch: Sketch, limbus: Ellipse) -> Outline | Non
     It is sought in the red channel, in which a brown iris is palest.
     """
     rough = _rough_pupil(sketch, limbus)
+    if rough and apart(rough, limbus) > _OFF_CENTRE * limbus.r_major:
+        rough = _rough_pupil(sketch, replace(limbus, cx=rough.cx, cy=rough.cy))
     if rough is None or not _fits(rough, limbus):
         return None
     scale = mean_radius(limbus)
@@ -37,11 +42,14 @@ def find_pupil(pixels: Pixels, sketch: Sketch, limbus: Ellipse) -> Outline | Non
     at = profiles.starts + peaks[:, None]
     peaks += slopes.take(at + np.arange(-1, 2)).argmax(axis=1) - 1
     inner, outer = light.take(at - _BESIDE), light.take(at + _BESIDE)
-    contrast = np.maximum(outer.mean(axis=1) - inner.mean(axis=1), 1e-6)
+    low = inner.mean(axis=1)
+    contrast = np.maximum(outer.mean(axis=1) - low, 1e-6)
+    typical = quantile(contrast, 0.5)
     clutter = (np.ptp(inner, axis=1) + np.ptp(outer, axis=1) / 2) / contrast
-    oddness = np.log(contrast / quantile(contrast, 0.5))
-    weights = 1 / ((1 + (clutter / 0.4) ** 2) * (1 + (oddness / 0.6) ** 4))
-    weights = np.minimum(weights / quantile(weights, 0.8), 1).astype(float)
+    glare = np.maximum(low - quantile(low, 0.3), 0) / typical
+    doubt = (1 + (clutter / 0.4) ** 2) * (1 + (glare / 0.7) ** 2)
+    doubt *= 1 + (np.log(contrast / typical) / 0.6) ** 4
+    weights = np.minimum(quantile(doubt, 0.2) / doubt, 1) * profiles.in_image
     points = profiles.points(refine_peaks(slopes, peaks))
     pupil = fit_outline(points, weights, rough, 0.0015 * scale, 0.02 * scale)
     return pupil if pupil.support > _LEAST_SUPPORT and _fits(pupil.ellipse, limbus) else None
@@ -56,14 +64,8 @@ def _rough_pupil(sketch: Sketch, limbus: Ellipse) -> Ellipse | None:
         return None
     levels = np.clip((red - dark) / (pale - dark), 0, 1)
     evidence = np.maximum(rise(levels, 0.8), 0) * (1.1 - levels)
-    points, strengths = follow_outline(rays, evidence / (evidence + 0.1), 0.05)
-    reach = strengths @ np.hypot(*(points - rays.centre).T) / (strengths.sum() + 1e-9)
-    share = max(float(reach) / mean_radius(iris), 0.1)
-    start = moved(iris, iris.cx * (1 - share), iris.cy * (1 - share), share)
-    return sketch.to_image(fit_ellipse(points, start, 0.5, strengths**2, reach=8, roundness=0.3)[0])
+    return sketch.to_image(best_outline(rays, evidence / (evidence + 0.1), 0.05)[0])
 
 
 def _fits(pupil: Ellipse, limbus: Ellipse) -> bool:
-    off_centre = np.hypot(pupil.cx - limbus.cx, pupil.cy - limbus.cy) / limbus.r_major
-    is_round = pupil.r_minor / pupil.r_major > 0.75 * limbus.r_minor / limbus.r_major
-    return bool(0.12 < pupil.r_major / limbus.r_major < 0.85 and off_centre < 0.3 and is_round)
+    return 0.12 < pupil.r_major / limbus.r_major < 0.85 and pupil.r_minor > 0.45 * pupil.r_major

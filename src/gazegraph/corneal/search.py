@@ -53,9 +53,9 @@ def iris_candidates(pixels: Pixels, radius: float, count: int = 3) -> list[Ellip
 
 
 def _darkest_near(levels: Pixels, x: int, y: int) -> tuple[int, int]:
-    reach = _RADIUS // 2
+    reach = 2 * _RADIUS // 3
     left, top = max(x - reach, 0), max(y - reach, 0)
-    around = cv2.GaussianBlur(levels, (7, 7), 2)[top : y + reach + 1, left : x + reach + 1]
+    around = cv2.GaussianBlur(levels, (9, 9), 2.2)[top : y + reach + 1, left : x + reach + 1]
     x, y = cv2.minMaxLoc(around)[2]
     return left + x, top + y
 

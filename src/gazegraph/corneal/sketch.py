@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.consensus import follow_outline
+from gazegraph.corneal.consensus import best_outline
 from gazegraph.corneal.edges import Levels, Rays, quantile, rise, shrink
-from gazegraph.corneal.ellipse import directions, fit_ellipse, moved
+from gazegraph.corneal.ellipse import directions, moved
 from gazegraph.messages.limbus import Ellipse
 
 _RADIUS = 24
@@ -14,7 +14,8 @@ _RAYS = 48
 _BEYOND = 3
 """Samples from an edge to what lies outside it."""
 _SIDEWAYS = (0.35 + 0.65 * directions(_RAYS)[:, :1] ** 2).astype(np.float32)
-_GLINT = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
+_FREE, _HELD = (0.006, 0), (0.018, 0.01)
+_GLINT = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 
 
 class Sketch:
@@ -40,6 +41,11 @@ class Sketch:
     def to_image(self, ellipse: Ellipse) -> Ellipse:
         return moved(ellipse, *self._corner, self._scale)
 
+    def level_inside(self, ellipse: Ellipse) -> float:
+        """Return the median green of the disc."""
+        disc = Rays(self.from_image(ellipse), 16, 0.25, 0.8, 5).sample(self.pixels)
+        return quantile(green_and_red(disc)[0], 0.5)
+
     def limbus(self, guess: Ellipse, pupil_share: float = 0) -> tuple[Ellipse, float]:
         """Return the best outline near a guess, and a score by which to compare outlines.
 
@@ -48,9 +54,9 @@ class Sketch:
         start = self.from_image(guess)
         rays = Rays(start, _RAYS, 0.56, 1.6, 30)
         green, red = green_and_red(rays.sample(self.pixels))
-        white = whiteness(green[:, _BEYOND:], red[:, _BEYOND:])
+        white = _whiteness(green[:, _BEYOND:], red[:, _BEYOND:])
         # Nothing darker than the iris counts, which removes the pupil's edge and most lashes.
-        levels = np.maximum(np.minimum(green, red), self._iris_level)
+        levels = np.maximum(np.minimum(green, red), 0 if pupil_share else self._iris_level)
         outward = np.maximum(rise(levels, 1.0), 0)
         wrapped = np.vstack([levels[-1:], levels, levels[:1]])
         along = cv2.blur(wrapped[2:] - wrapped[:-2], (3, 1)) * (rays.step * _RAYS / (4 * np.pi))
@@ -62,12 +68,9 @@ class Sketch:
         evidence = outward[:, :-_BEYOND] * (0.25 + 0.75 * white) * bright
         evidence[:, : max(int((pupil_share + 0.15 - rays.inner) / rays.step), 0)] = 0
         typical = quantile(evidence.max(axis=1), 0.75) + 0.02
-        evidence = evidence / (evidence + typical / 2) * _SIDEWAYS
-        firmness = (0.015, 0.008) if pupil_share else (0.004, 0)
-        points, strengths = follow_outline(rays, evidence, *firmness)
-        weights = (strengths / (strengths.max() + 1e-9)) ** 2 + 0.01
-        ellipse, kept = fit_ellipse(points, start, 0.35, weights, reach=8, roundness=0.1)
-        return self.to_image(ellipse), float(strengths @ (kept > 0)) / _RAYS * typical**0.5
+        evidence = evidence / (evidence + typical / 4) * _SIDEWAYS
+        ellipse, support = best_outline(rays, evidence, *(_HELD if pupil_share else _FREE))
+        return self.to_image(ellipse), support * typical**0.5
 
 
 def green_and_red(samples: Levels) -> tuple[Levels, Levels]:
@@ -77,7 +80,7 @@ def green_and_red(samples: Levels) -> tuple[Levels, Levels]:
     return np.ascontiguousarray(samples[..., 1]), np.ascontiguousarray(samples[..., 2])
 
 
-def whiteness(green: Levels, red: Levels) -> Levels:
+def _whiteness(green: Levels, red: Levels) -> Levels:
     """Return one where samples are as little red as the sclera, falling to zero for skin.
 
     Both ends come from the samples themselves, so the light's colour does not matter.

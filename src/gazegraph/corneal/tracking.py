@@ -3,11 +3,13 @@
 import math
 from typing import Protocol
 
+import cv2
 import numpy as np
 
 from gazegraph.arrays import Pixels
+from gazegraph.corneal.edges import grey, shrink
 from gazegraph.corneal.ellipse import moved
-from gazegraph.corneal.finder import EdgeFinder, Sighting, is_blurred
+from gazegraph.corneal.finder import EdgeFinder, Sighting
 from gazegraph.corneal.paper_limbus import PaperFinder
 from gazegraph.errors import InputError
 from gazegraph.messages.base import SECOND, Status
@@ -60,7 +62,7 @@ class EyeTracker:
                 previous = moved(self._last[1], -left / binning, -top / binning, 1 / binning)
         found = self._finder.find(pixels, radius, previous) if radius < max(pixels.shape) else None
         if found is None:
-            if is_blurred(pixels, radius):
+            if _is_blurred(pixels, radius):
                 return EyeLimbus(view, Status.DEFOCUSED)
             return EyeLimbus(view, Status.BLINK if age <= _LONGEST_BLINK else Status.LOST)
         self._last = stamp, moved(found.ellipse, left, top, binning)
@@ -68,3 +70,10 @@ class EyeTracker:
             return EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges)
         pupil = found.pupil.ellipse, found.pupil.edges
         return EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges, *pupil)
+
+
+def _is_blurred(pixels: Pixels, radius: float) -> bool:
+    """Tell whether a picture has shapes but lacks the fine detail of lashes and glints."""
+    levels = grey(shrink(pixels, radius / 16)[0]).astype(np.float32)
+    fine, middle, coarse = (cv2.GaussianBlur(levels, (0, 0), sigma) for sigma in (0.7, 1.4, 2.8))
+    return bool(np.std(fine - middle) < 0.53 * np.std(middle - coarse))
