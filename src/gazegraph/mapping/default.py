@@ -120,7 +120,7 @@ class DefaultMapping(NormalisedMapping):
         size = spread(seen)
         gaps = np.abs(np.subtract.outer(glints, (seen - seen.mean()) / (size or math.inf)))
         order = gaps.argmin(axis=1)
-        if not 0.4 < size < 3 or gaps.min(axis=1).max() > 0.4 or len(set(order)) < len(order):
+        if not 0.4 < size < 3 or gaps.min(axis=1).max() > 0.5 or len(set(order)) < len(order):
             raise InputError(
                 "the lights' positions do not fit the glints; use the targets' unit and axes"
             )

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gazegraph.arrays import Floats, Mask
+from gazegraph.arrays import Floats, Integers, Mask
 from gazegraph.mapping.base import NOWHERE, Complexes, Numbers, evenly
 
 _MATCH_DISTANCE = 0.2
@@ -29,26 +29,33 @@ def match_glints(glints: Complexes, pattern: Complexes) -> tuple[Complexes, Mask
     pair of lights. A row without one clear winner is all NaN, and the mask says which rows failed
     only because several readings were as good.
     """
-    distances_in_a_row = (glints.shape[1] * len(pattern)) ** 3 // 8
-    step = max(_MAX_DISTANCES_AT_ONCE // max(distances_in_a_row, 1), 1)
-    ordered = np.full((len(glints), len(pattern)), NOWHERE)
-    tied = np.zeros(len(glints), bool)
-    for start in range(0, len(glints), step):
-        part = slice(start, start + step)
-        with np.errstate(all="ignore"):
-            _match(glints[part], pattern, ordered[part], tied[part])
+    count = len(pattern)
+    ordered, tied = np.full((len(glints), count), NOWHERE), np.zeros(len(glints), bool)
+    # More than half of the lights always include one of these opposite pairs, so they go first.
+    around, half = np.argsort(np.angle(pattern)), count // 2
+    rows = np.arange(len(glints))
+    for pairs in ((around[:half], around[count - half :]), np.triu_indices(count, 1)):
+        step = max(_MAX_DISTANCES_AT_ONCE // (glints.shape[1] ** 3 * count * len(pairs[0])), 1)
+        for part in (rows[start : start + step] for start in range(0, len(rows), step)):
+            with np.errstate(all="ignore"):
+                ordered[part], tied[part] = _match(glints[part], pattern, *pairs)
+        rows = np.flatnonzero(np.isfinite(ordered).sum(axis=1) <= count - half)
+        if not len(rows):
+            break
     return ordered, tied
 
 
-def _match(glints: Complexes, pattern: Complexes, ordered: Complexes, tied: Mask) -> None:
+def _match(
+    glints: Complexes, pattern: Complexes, one: Integers, other: Integers
+) -> tuple[Complexes, Mask]:
+    ordered, tied = np.full((len(glints), len(pattern)), NOWHERE), np.zeros(len(glints), bool)
     first, second = np.nonzero(~np.eye(glints.shape[1], dtype=bool))
-    one, other = np.triu_indices(len(pattern), 1)
     turns = (glints[:, second] - glints[:, first])[..., None] * (
         1 / (pattern[other] - pattern[one])
     )
     row, pair, lights = np.nonzero(is_plausible(turns))
     if not len(row):
-        return
+        return ordered, tied
     turn = turns[row, pair, lights]
     centre = glints[row, first[pair]] - turn * pattern[one[lights]]
     reach = _MATCH_DISTANCE * np.std(pattern) * np.abs(turn)
@@ -74,6 +81,7 @@ def _match(glints: Complexes, pattern: Complexes, ordered: Complexes, tied: Mask
     alone = np.isfinite(glints[rows]).sum(axis=1) == 2
     convincing = (seen.sum(axis=0) > 2) | alone | (oddness[best] < 0.5)
     ordered[rows] = np.where(seen & convincing & ~tied[rows], glints[rows, choice], NOWHERE).T
+    return ordered, tied
 
 
 def _oddness(turn: Complexes) -> Floats:
