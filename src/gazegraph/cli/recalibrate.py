@@ -1,6 +1,7 @@
 """``gazegraph recalibrate``"""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     results = result_paths(arguments.files, arguments.out, *others)
     method = Method(read_forest(arguments.forest) if paper else None)
     anchors = AnchorTable(arguments.anchors) if arguments.anchors else None
-    options = gaze_options(arguments)
+    options = replace(gaze_options(arguments), with_origins=True)
     for file, result in zip(arguments.files, results, strict=True):
         print(recalibrate_file(file, result, options, method, anchors, arguments.causal))
 
@@ -69,14 +70,15 @@ def recalibrate_file(
         if recording.targets is None:
             raise InputError(f"{file} has no targets, which a forest with --latency needs")
         vanishings = vanishing_times(times, recording.targets)
-    track = Track(screen, times, recording.points, None, looks, vanishings)
+    track = Track(screen, times, recording.points, recording.origins, looks, vanishings)
+    del recording  # each eye's columns are no longer needed
     pieces = (fit_causally if causal else fit_whole)(track, method)
     x, y = (corrected(track, pieces) * size_px).T
     warped = np.zeros(len(times), bool)
     for samples, fit in pieces:
         warped[samples] = fit.warp is not None
     write_table(
-        result, {"t_s": times, "x_px": x, "y_px": y, "valid": recording.valid, "corrected": warped}
+        result, {"t_s": times, "x_px": x, "y_px": y, "valid": np.isfinite(x), "corrected": warped}
     )
     used = f" with {len(looks)} anchors" if anchors else ""
     reason = pieces[-1][1].reason if pieces else "the head never rested"

@@ -12,7 +12,7 @@ from gazegraph.saccades.steps import Steps
 _CAUTIONS = 0, 1.5, 3
 _STRENGTHS = 1.0, 0.8, 0.6, 0.35
 _HARM_WEIGHT, _HARMLESS_DEGREES = 16.0, 0.025
-_WORTHWHILE_DEGREES = 0.02
+_WORTHWHILE_DEGREES = 0.05
 _UNAVOIDABLE_DEGREES = 0.15
 """No warp removes this much of a fixation's error: eyes do not land exactly."""
 
@@ -40,14 +40,14 @@ def choose_correction(fields: Floats, points: Floats) -> Steps[Correction | None
         return np.asarray(np.sqrt(squares + _UNAVOIDABLE_DEGREES**2).mean(1), float)
 
     yield
-    before, best, least_loss = errors(np.zeros(SIZE)), None, -_WORTHWHILE_DEGREES
+    before, best, least_loss = errors(np.zeros(SIZE)), None, -_WORTHWHILE_DEGREES / 2
     for caution, strength in product(_CAUTIONS, _STRENGTHS):
         yield
         weights = before**-caution
         field = strength * weights @ fields / weights.sum()
         harms = errors(field) - before
         loss = harms.mean() + _HARM_WEIGHT * np.maximum(harms - _HARMLESS_DEGREES, 0).mean()
-        if loss < least_loss:
+        if loss < least_loss and harms.mean() < -_WORTHWHILE_DEGREES:
             risk = float(np.mean(harms > _HARMLESS_DEGREES))
             best, least_loss = Correction(field, -harms.mean(), risk), loss
     return best

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import nan
 
 import numpy as np
 
 from gazegraph.arrays import Floats
 from gazegraph.saccades.anchoring import weigh_sightings
 from gazegraph.saccades.decision import choose_correction
-from gazegraph.saccades.distortion import SIZE, Mixture, lattice, prior, to_field, to_warp
+from gazegraph.saccades.distortion import SIZE, lattice, prior, to_field, to_warp
 from gazegraph.saccades.evidence import Sighting
 from gazegraph.saccades.steps import Steps
 from gazegraph.saccades.straightness import FEWEST_SACCADES, Bend, weigh_bends
@@ -24,11 +23,10 @@ _INHERITED_DOUBT = 0.4
 
 @dataclass(frozen=True)
 class Fit:
-    """A warp or None, why, and the degrees of error that it is expected to remove."""
+    """A warp, or None to leave gaze as it is, and why."""
 
     warp: Warp | None
     reason: str
-    benefit: float = nan
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ class Fitter:
         """Return the warp for the time `now`, from evidence that is in order of time."""
         if len(bends) < FEWEST_SACCADES and not sightings:
             return Fit(self._inherited, "too little evidence")
-        belief: Mixture = yield from self._prior.given(*(yield from weigh_bends(bends)))
+        belief = yield from self._prior.given(*(yield from weigh_bends(bends)))
         # Two passes find a change, and keep the explanations that one alone would lose early.
         forwards, earlier = yield from weigh_sightings(belief, sightings, self._size, now)
         backwards, later = yield from weigh_sightings(belief, sightings[::-1], self._size, now)
@@ -74,7 +72,7 @@ class Fitter:
             f"expected to remove {correction.benefit:.2f} degrees of error, "
             f"with a {100 * correction.risk:.0f} % chance of harm"
         )
-        return Fit(to_warp(self._start + correction.field, self._size), reason, correction.benefit)
+        return Fit(to_warp(self._start + correction.field, self._size), reason)
 
 
 def _find_change(sightings: Sequence[Sighting], earlier: Floats, later: Floats) -> Change | None:

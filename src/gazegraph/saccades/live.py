@@ -99,9 +99,9 @@ class LiveRecalibration:
             self._saccades, self._outcome, self._ticks_left = [], None, _TICKS_TO_A_FIT
         return saccades
 
-    def step(self) -> bool:
-        """Do a little of the fit under way; return whether any is left."""
-        return next(self._work, False) is None
+    def step(self) -> None:
+        """Do a little of the fit under way."""
+        next(self._work, None)
 
     def _due(self, now: float) -> list[Look]:
         looks = []
@@ -122,7 +122,10 @@ class LiveRecalibration:
                 seen := self._sighter.sight(look, *map(np.concatenate, zip(*near, strict=True)))
             ):
                 sightings.append(seen)
-        self._outcome = yield from self.learner.fit(now, saccades, sightings)
+        try:
+            self._outcome = yield from self.learner.fit(now, saccades, sightings)
+        except np.linalg.LinAlgError as error:  # gaze must flow on whatever becomes of a fit
+            self._outcome = Fit(None, f"the fit failed: {error}")
 
 
 def ticks(times: Floats) -> Iterator[slice]:

@@ -13,7 +13,7 @@ CELL_PX = 25
 _BOX = 5
 _NEAREST_PX = 0.5
 """The weight 1 / distance has no value on a vertex, so this is added in quadrature."""
-_WEIGHTS_IN_CACHE = 2**16
+_POINTS_AT_ONCE, _WEIGHTS_IN_CACHE = 2**10, 2**16
 
 
 def straighten(path: Floats, projection: str = "middle") -> Floats:
@@ -43,20 +43,23 @@ class RigidGrid:
 
     def sums(self, sources: Floats, targets: Floats) -> Floats:
         """Return the (7, rows, columns) sums for (n, 2) pixels that should move to `targets`."""
+        import cv2  # only this method's users should pay for loading it
+
         (x, y), (dx, dy) = (sources - self._size / 2).T, (targets - sources).T
-        dot, cross = x * (x + dx) + y * (y + dy), x * dy - y * dx
-        terms = np.column_stack([np.ones(len(x)), x, y, dx, dy, dot, cross]).astype(np.float32)
-        total = np.zeros((len(self._y), len(self._x), 7))
-        for start in range(0, len(x), 256):
-            part = slice(start, start + 256)
+        # BLAS is faster with an eighth column than with seven.
+        terms = np.zeros((len(x), 8), np.float32)
+        terms.T[:7] = np.ones(len(x)), x, y, dx, dy, x * (x + dx) + y * (y + dy), x * dy - y * dx
+        total = np.zeros((len(self._y), len(self._x), 8))
+        for start in range(0, len(x), _POINTS_AT_ONCE):
+            part = slice(start, start + _POINTS_AT_ONCE)
             across = np.square(self._x[:, None] - x[part]).astype(np.float32)
             down = (np.square(self._y[:, None, None] - y[part]) + _NEAREST_PX**2).astype(np.float32)
             rows = max(_WEIGHTS_IN_CACHE // across.size, 1)
             for row in range(0, len(down), rows):
-                weights = across + down[row : row + rows]
-                np.divide(1, np.sqrt(weights, out=weights), out=weights)
-                total[row : row + rows] += weights @ terms[part]
-        return total.transpose(2, 0, 1)
+                weights = (across + down[row : row + rows]).reshape(-1, across.shape[1])
+                cv2.pow(weights, -0.5, weights)
+                total[row : row + rows] += (weights @ terms[part]).reshape(-1, len(self._x), 8)
+        return total.transpose(2, 0, 1)[:7]
 
     def shifts(self, sums: Floats) -> Floats:
         """Return the (rows, columns, 2) pixels by which the vertices move, before smoothing."""

@@ -43,8 +43,8 @@ class RecalibratorParameters(Parameters):
     method: str = parameter(
         "default",
         "default corrects only when that is a safe bet; paper is SacCalib as published, with no "
-        "such check; off learns nothing",
-        choices=("default", "paper", "off"),
+        "such check; none learns nothing",
+        choices=("default", "paper", "none"),
     )
     warp: str = parameter("", "warp file to start from; a new session drops it")
     forest: str = parameter("", "for method paper: a file from `gazegraph saccalib train`")
@@ -65,7 +65,7 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
         self._method = Method(
             read_forest(forest) if parameters.method == "paper" else None,
             parameters.head_tolerance,
-            learns=parameters.method != "off",
+            learns=parameters.method != "none",
         )
         self._screen: ScreenGeometry | None = None
         self._frozen = self._started = False
@@ -114,7 +114,7 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
     def _start_learning(self) -> None:
         """Drop all evidence, and go on from the warp in force."""
         self._live = self._screen and LiveRecalibration(self._screen, self._method, self._warp)
-        self._samples: list[tuple[float, ...]] = []
+        self._samples: list[float] = []
         self._epoch: int | None = None
         self._ticked = self._stepped = 0
 
@@ -123,8 +123,14 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
         seen = raw.status == Status.VALID and abs(x) + abs(y) < 1000
         if seen and self._warp and self._screen:
             self._gaze.publish(rewarp(raw, self._warp, self._screen))
+        elif raw.status == Status.VALID and not math.isfinite(sum(raw.direction)):
+            self._gaze.publish(Gaze(raw.header, Status.LOST))
         else:
             self._gaze.publish(raw)
+        self._learn(stamp, (x, y, *raw.origin) if seen else _LOST)
+
+    def _learn(self, stamp: int, sample: tuple[float, ...]) -> None:
+        """Keep a sample's point and origin, and do the work that has fallen due by its stamp."""
         if self._epoch is not None and stamp <= self.last_stamp:
             if stamp > self.last_stamp - _TICK:
                 return
@@ -134,8 +140,7 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
             return
         if self._epoch is None:
             self._epoch = self._ticked = self._stepped = stamp
-        time = (stamp - self._epoch) / SECOND
-        self._samples.append((time, x, y, *raw.origin) if seen else (time, *_LOST))
+        self._samples += (stamp - self._epoch) / SECOND, *sample
         if stamp - self._ticked >= _TICK:
             self._tick(self._live, self._epoch)
         elif stamp - self._stepped >= _STEP_INTERVAL:
@@ -145,7 +150,8 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
                 self._live.step()
 
     def _tick(self, live: LiveRecalibration, epoch: int) -> None:
-        table, self._samples, self._ticked = np.array(self._samples), [], self.last_stamp
+        table = np.array(self._samples, float).reshape(-1, 6)
+        self._samples, self._ticked = [], self.last_stamp
         for saccade in live.tick(table[:, 0], table[:, 1:3], table[:, 3:]):
             self._saccades.publish(_saccade_message(saccade, live.screen, epoch))
         if not self._frozen and live.fit.warp is not self._warp:

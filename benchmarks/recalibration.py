@@ -1,0 +1,170 @@
+"""The default recalibrator: harm over draws of anchors, a live hour, latency, memory and time."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from harness import Figure
+from saccade_sessions import SCREEN, sessions
+from support.recalibration import errors, messages, simulate
+
+from gazegraph.arrays import Floats, angle_between
+from gazegraph.saccades.cleaning import runs
+from gazegraph.saccades.distortion import extent
+from gazegraph.saccades.events import detect_events
+from gazegraph.saccades.evidence import Sighting
+from gazegraph.saccades.fitting import Fit, Fitter
+from gazegraph.saccades.live import Method
+from gazegraph.saccades.offline import corrected, fit_causally
+from gazegraph.saccades.steps import finish
+from gazegraph.saccades.straightness import measure_bend
+from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Conditions
+from gazegraph.stages.recalibrator import Recalibrator, RecalibratorParameters
+from gazegraph.tables import write_table
+
+ANCHOR_COUNTS = 10, 20, 20, 20, 20
+HOUR = Conditions(
+    drift_deg_per_minute=0.02, head_move_seconds=300, anchor_share=0.1, wrong_share=0.3
+)
+# The child's rusage would count this large process's memory from before the exec.
+MEASURED_COMMAND = """
+import time
+from gazegraph.cli import main
+assert not main()
+print(time.process_time(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+def draw_anchors(targets: Floats, random: np.random.Generator) -> Floats:
+    """Right ones scatter by 0.5 degrees; 15 % miss by 2 to 6 degrees and 15 % lie anywhere."""
+    kinds, turn = random.random((len(targets), 1)), random.uniform(0, 2 * np.pi, len(targets))
+    near = random.uniform(2, 6, kinds.shape) * np.column_stack([np.cos(turn), np.sin(turn)])
+    misses = np.where(kinds < 0.15, near, random.normal(0, 0.5, targets.shape)) / extent(SCREEN)
+    return np.where(kinds > 0.85, random.random(targets.shape), targets + misses)
+
+
+def harm_over_draws(data: Path) -> list[Figure]:
+    size, random, results = extent(SCREEN), np.random.default_rng(0), defaultdict(list)
+    fitter = Fitter(size)
+    for _, recording in sessions(data):
+        times, events = recording.times, detect_events(recording.times, recording.degrees)
+        paths = [
+            (e.times[0], SCREEN.from_degrees(e.degrees)) for e in events if e.kind == "saccade"
+        ]
+        bends = [bend for path in paths if (bend := measure_bend(*path, size))]
+        starts, stops = runs(np.isfinite(recording.targets[:, 0]))
+        gaze = np.array(
+            [np.nanmedian(recording.points[a:b], 0) for a, b in zip(starts, stops, strict=True)]
+        )
+        targets = recording.targets[starts]
+        for count in ANCHOR_COUNTS:
+            picks = np.sort(random.choice(len(gaze), count, replace=False))
+            columns = times[starts], times[stops - 1], gaze
+            rows = zip(
+                *(c[picks] for c in columns), draw_anchors(targets[picks], random), strict=True
+            )
+            fit = finish(fitter.fit(bends, [Sighting(*row) for row in rows], times.mean()))
+            after = fit.warp.apply(gaze) if isinstance(fit, Fit) and fit.warp else gaze
+            misses = np.degrees(
+                angle_between(SCREEN.rays(np.array([gaze, after])), SCREEN.rays(targets))
+            )
+            results[count].append(np.delete(misses, picks, 1).mean(1))
+    figures = []
+    for count, pairs in results.items():
+        (before, after), name = np.transpose(pairs), f"{len(pairs)} draws of {count} anchors"
+        figures += [
+            Figure(f"{name}: error removed", 100 * (1 - after.sum() / before.sum()), "%"),
+            Figure(f"{name}: worst harm", (after - before).max(), "deg"),
+            Figure(
+                f"{name}: harmed by over 0.1 deg",
+                100 * np.mean(after - before > 0.1),
+                "%",
+                at_most=0.5,
+            ),
+        ]
+    return figures
+
+
+def live_hour() -> list[Figure]:
+    figures = []
+    for name, sees_head in (("live hour", True), ("live hour, head not seen", False)):
+        track, truth = simulate(3600, HOUR, rate=120, sees_head=sees_head)
+        points = corrected(track, fit_causally(track, Method()))
+        before, after = (
+            np.nanmean(errors(p, truth).reshape(60, -1), 1) for p in (track.points, points)
+        )
+        figures += [
+            Figure(f"{name}: error before", before.mean(), "deg"),
+            Figure(
+                f"{name}: error removed", 100 * (1 - after.sum() / before.sum()), "%", at_least=30
+            ),
+            Figure(f"{name}: harm in the worst minute", (after - before).max(), "deg"),
+        ]
+    return figures
+
+
+def node_latency() -> list[Figure]:
+    track, _ = simulate(55, Conditions(), rate=1200)
+    stage, spent = Recalibrator(RecalibratorParameters()), []
+    handlers = {inlet.topic.name: inlet.handle for inlet in stage.inlets}
+    for topic, message in messages(track):
+        start = time.thread_time_ns()
+        handlers[topic.name](message)
+        spent.append(time.thread_time_ns() - start)
+    median, rare, rarer = np.percentile(spent[-30_000:], [50, 99, 99.9]) / 1000
+    return [
+        Figure("node at 1200 Hz: CPU time a sample, median", median, "us", at_most=25),
+        Figure("node at 1200 Hz: with its step of the fit, p99", rare, "us", at_most=833),
+        Figure("node at 1200 Hz: with its step of the fit, p99.9", rarer, "us"),
+    ]
+
+
+def command_costs(folder: Path, minutes: int) -> list[tuple[float, float]]:
+    """Return CPU seconds and peak MB of the command, with the whole file and causally."""
+    track, _ = simulate(60 * minutes, HOUR, rate=1200, sees_head=False)
+    (x, y), (start, end, *place) = USUAL_SCREEN.to_pixels(track.points).T, np.transpose(track.looks)
+    write_table(folder / "gaze.csv", {"t_s": track.times, "x_px": x.round(1), "y_px": y.round(1)})
+    anchors = {"file": ["gaze.csv"] * len(start), "t_start_s": start, "t_end_s": end}
+    write_table(
+        folder / "anchors.csv", anchors | {"x_px": 1920 * place[0], "y_px": 1080 * place[1]}
+    )
+    words = (
+        "gaze.csv --anchors anchors.csv --screen-px 1920x1080 --screen-mm 528x297 --distance-mm 650"
+    )
+    costs = []
+    for mode in ([], ["--causal"]):
+        command = [
+            sys.executable,
+            "-c",
+            MEASURED_COMMAND,
+            "recalibrate",
+            *words.split(),
+            *mode,
+            "--out",
+            "out",
+        ]
+        seconds, kilobytes = subprocess.check_output(command, cwd=folder).split()[-2:]
+        costs.append((float(seconds), int(kilobytes) / 1024))
+    return costs
+
+
+def long_files() -> list[Figure]:
+    with tempfile.TemporaryDirectory() as folder:
+        short, long = (command_costs(Path(folder), minutes) for minutes in (10, 60))
+    figures = []
+    for mode, (brief, _), (seconds, memory) in zip(("", " --causal"), short, long, strict=True):
+        name = f"recalibrate{mode}, an hour at 1200 Hz"
+        figures += [
+            Figure(f"{name}: CPU time", seconds, "s"),
+            Figure(f"{name}: against six times 10 minutes", seconds / brief / 6, "x", at_most=1.25),
+            Figure(f"{name}: peak memory", memory, "MB", at_most=1000),
+        ]
+    return figures
+
+
+def measure(data: Path) -> list[Figure]:
+    return [*harm_over_draws(data), *live_hour(), *node_latency(), *long_files()]
