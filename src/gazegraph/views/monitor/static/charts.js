@@ -76,8 +76,8 @@ export function drawMap(canvas, { targets, screen, attention, error95, status },
   if (screen) {
     line(context, [...screen.ring, screen.ring[0]].map(place), "quiet");
     tint(context, "page", 0.5);
-    const [x, y] = place(screen.ring[0]);
-    label(context, "screen", [x, y - 9], "quiet", "left");
+    const [x, y] = place(screen.ring[screen.ring.length / 2]);
+    label(context, "screen", [x + 6, y], "quiet", "left");
   }
   for (const { name, centre, radius, ring } of targets) {
     const tone = name === attention?.target ? "green" : "blue";

@@ -49,7 +49,7 @@ function showSession({ session, terms }) {
   }
   $("participant-now").textContent = session?.participant ?? "";
   $("record").textContent = session?.recording ? "Stop recording" : "Record";
-  $("bag").textContent = session?.bag ?? "";
+  Object.assign($("bag"), { textContent: session?.bag ? `Into ${session.bag.split("/").slice(-2).join("/")}` : "", title: session?.bag ?? "" });
   $("terms").textContent = terms?.attribution ?? "";
 }
 
