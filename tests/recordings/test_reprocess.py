@@ -115,7 +115,7 @@ def test_a_bag_of_nothing_but_camera_images(tmp_path, gazegraph):
 def test_other_parameters_take_effect_and_are_recorded(screen, tmp_path, gazegraph):
     file, out = tmp_path / "p.yaml", tmp_path / "out"
     write_yaml(file, {"/**/attention": {"ros__parameters": {"max_gap": 1}}})
-    options = "--set", "recalibrator.method=off", "--params-file", file
+    options = "--set", "recalibrator.method=none", "--params-file", file
     gazegraph("reprocess", screen, *options, "--out", out)
     assert contents(out, topics.GAZE) == contents(screen, topics.GAZE_RAW)
     (attention,) = [s.parameters for s in messages(out, topics.SETTINGS) if s.node == "attention"]
@@ -125,7 +125,7 @@ def test_other_parameters_take_effect_and_are_recorded(screen, tmp_path, gazegra
 @pytest.mark.parametrize(
     ("options", "refusal"),
     [
-        (["--set", "method=off"], "NODE.NAME=VALUE"),
+        (["--set", "method=none"], "NODE.NAME=VALUE"),
         (["--set", "recalibrator.metod=x"], "recalibrator: unknown parameter 'metod'; use method"),
         (["--profile", "p.yaml"], "gaze_estimator does not run on"),
         (["--warp", "absent.yaml"], "cannot read"),

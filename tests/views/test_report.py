@@ -85,3 +85,9 @@ def test_camera_rigs_get_pictures_of_the_eye(tmp_path, rig, pictures):
 def test_it_cannot_replace_a_part_of_the_bag(tmp_path, gazegraph):
     bag = write_bag(tmp_path, study())
     assert ".html" in gazegraph("report", bag, "--out", bag / "metadata.yaml", fails=True)
+
+
+def test_a_folder_of_sessions_needs_a_choice(tmp_path, gazegraph):
+    for name in ("P01", "P02"):
+        write_bag(tmp_path / name, study(name))
+    assert "several bags" in gazegraph("report", tmp_path, "--out", tmp_path / "r.html", fails=True)

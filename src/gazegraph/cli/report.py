@@ -4,6 +4,8 @@ import argparse
 from pathlib import Path
 
 from gazegraph.cli._bags import add_bag_options, bag_opener
+from gazegraph.errors import InputError
+from gazegraph.recordings.bag_files import find_bags
 from gazegraph.views.report import write_report
 
 
@@ -17,6 +19,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    with bag_opener(options)(options.bag) as bag:
+    first, *others = find_bags([options.bag])
+    if others and first != options.bag:
+        raise InputError(f"{options.bag} holds several bags; give one, such as {first}")
+    with bag_opener(options)(first) as bag:
         write_report(bag, options.out)
     print(f"wrote {options.out}")
+    for other in others:
+        print(f"not included, as it is a bag of its own: {other}")
