@@ -202,6 +202,11 @@ def _parse(header: Header, columns: Collection[str], text: str, rows_before: int
         body = re.sub(r"\n *(?=\n)", "", body)
     # A quotation mark inside a cell, as in 24", quotes nothing.
     quoted = '"' in body and ('\n"' in body or f'{separator}"' in body)
+    if quoted and '"\n' in body:
+        # polars 1 drops the row after one that ends in a quoted cell short of the last column.
+        pieces = body.split('"')
+        pieces[2::2] = [separator + bare if bare[:1] == "\n" else bare for bare in pieces[2::2]]
+        body = '"'.join(pieces)
     try:
         cells = pl.read_csv(
             (separator.join(names) + body).encode(),

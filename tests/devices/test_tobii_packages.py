@@ -184,6 +184,15 @@ def test_the_next_participant_does_not_inherit_a_calibration(device, start, tmp_
     assert device.calibration == made
 
 
+def test_a_session_that_starts_while_the_tracker_is_away_forgets_too(device, start):
+    driver, pipeline = start()
+    calibrate(driver)
+    driver.disconnect()
+    pipeline.send(topics.SESSION, Session(Header(), id="next"))
+    driver.connect()
+    assert (device.calibration, driver.health.summary()[1]) == (b"factory", "ok")
+
+
 def test_a_calibration_that_cannot_be_taken_back_is_reported(device, start):
     device.calibration = b""
     driver, pipeline = start()

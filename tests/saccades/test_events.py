@@ -69,6 +69,14 @@ def test_jitter_and_pursuit_are_no_saccades(method):
     assert kinds(degrees, method) == "fixation"
 
 
+@pytest.mark.parametrize("rate", [120, 300, 1200])
+def test_heavy_vertical_noise_hides_no_small_sideways_saccade_and_makes_none(rate):
+    times = np.arange(20 * rate) / rate
+    degrees = np.random.default_rng(0).normal(0, (0.05, 0.4), (len(times), 2))
+    degrees[:, 0] += np.interp(times, [10, 10.025], [0, 2])
+    assert kinds(degrees, times=times).count("saccade") == 1
+
+
 def test_a_shift_hidden_in_a_gap_parts_fixations_but_is_no_saccade():
     degrees = signal(jump(1, 8))
     degrees[499:521] = np.nan

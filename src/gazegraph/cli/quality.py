@@ -58,7 +58,7 @@ def measure(recording: GazeRecording) -> dict[str, Any]:
             "precision_rms_deg": _rounded(rms),
             "precision_sd_deg": _rounded(sd),
             "accuracy_deg": _rounded(errors.mean()) if len(errors) else None,
-            "targets": len(errors),
+            "targets": None if targets is None else len(errors),
         }
 
     report |= figures(degrees)
@@ -82,8 +82,4 @@ def _text(report: dict[str, Any]) -> str:
 
 
 def _short(value: object) -> str:
-    return (
-        f"{value:.5g}"
-        if isinstance(value, float) and value > 10
-        else (f"{value:.3f}" if isinstance(value, float) else str(value))
-    )
+    return str(round(value, 3) if isinstance(value, float) else value)

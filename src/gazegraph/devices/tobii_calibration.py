@@ -4,6 +4,7 @@ import itertools
 import math
 import threading
 import time
+from contextlib import suppress
 
 import numpy as np
 
@@ -12,8 +13,8 @@ from gazegraph.devices.tobii import CalibratingTracker, Spot
 from gazegraph.errors import DeviceError, InputError
 from gazegraph.messages.services import Solution
 
-REDO_SECONDS = 60.0
-"""How long points are kept after the last step, so that one can be redone."""
+REDO_SECONDS, ABANDONED_SECONDS = 60.0, 600.0
+"""How long points are kept after solving, so that one can be redone, and after adding one."""
 
 
 class TrackerCalibration:
@@ -22,11 +23,10 @@ class TrackerCalibration:
     def __init__(self) -> None:
         self.model, self.data = "", b""
         """The calibration made or loaded here."""
-        self.inherited = False
-        """Whether the tracker still holds a calibration that ought to be forgotten."""
         self._tracker: CalibratingTracker | None = None
         self._original: bytes | None = None
         self._spots: dict[str, Spot] = {}
+        self._changed = self._solved = False
         self._expiry = math.inf
         self._lock = threading.RLock()
 
@@ -39,19 +39,25 @@ class TrackerCalibration:
     def adopt(self, model: str, data: bytes) -> None:
         """Apply a calibration; with none, put back the one that the tracker came with."""
         with self._lock:
-            if tracker := self._tracker:
-                if data and model != tracker.model:
+            if data and (tracker := self._tracker):
+                if model != tracker.model:
                     raise InputError(f"that calibration is for a {model}, not a {tracker.model}")
-                self.finish()
-                if data:
-                    self._keep_original(tracker, data)
-                    tracker.apply_calibration(data)
-                    self.inherited = False
-                elif self._original is not None:
+                self._finish()
+                self._keep_original(tracker, data)
+                tracker.apply_calibration(data)
+                self._changed = True
+            elif self._tracker:
+                with suppress(DeviceError):  # forgetting must not fail; `inherited` then tells
+                    self._finish()
                     if self._original:
-                        tracker.apply_calibration(self._original)
-                    self.inherited, self._original = not self._original, None
+                        self._tracker.apply_calibration(self._original)
+                        self._original, self._changed = None, False
             self.model, self.data = model, data
+
+    @property
+    def inherited(self) -> bool:
+        """Whether the tracker still holds a calibration that ought to be forgotten."""
+        return self._changed and not self.data
 
     def add(self, name: str, spot: Spot) -> str:
         with self._lock:
@@ -62,7 +68,7 @@ class TrackerCalibration:
             name = name or next(number for number in numbers if number not in self._spots)
             self._keep_original(tracker, self.data)
             tracker.set_calibrating(True)
-            self._expiry = math.inf
+            self._expiry, self._solved = time.monotonic() + ABANDONED_SECONDS, False
             if name in self._spots:
                 tracker.discard(self._spots.pop(name))
             if not tracker.collect(spot):
@@ -78,12 +84,9 @@ class TrackerCalibration:
             used = {spot: gaze for spot, gaze in tracker.compute().items() if len(gaze)}
             if not used:
                 raise DeviceError("the tracker could not compute a calibration; redo the points")
-            self.model, self.data, self.inherited = (
-                tracker.model,
-                tracker.export_calibration(),
-                False,
-            )
+            self._changed = self._solved = True
             self._expiry = time.monotonic() + REDO_SECONDS
+            self.model, self.data = tracker.model, tracker.export_calibration()
             errors = np.full(len(self._spots), np.nan)
             for index, spot in enumerate(self._spots.values()):
                 # The tracker hands the spots back in single precision.
@@ -99,16 +102,16 @@ class TrackerCalibration:
         )
         return Solution(True, message, error, ids, errors, rejected)
 
-    def finish(self) -> None:
-        """Leave calibration mode, in which some trackers run slower, and drop the points."""
-        with self._lock:
-            self._spots, self._expiry = {}, math.inf
-            if self._tracker:
-                self._tracker.set_calibrating(False)
+    def expire(self, *, trial_starts: bool = False) -> None:
+        """Leave calibration mode, in which some trackers run slower, once it is not needed."""
+        if (trial_starts and self._solved) or time.monotonic() > self._expiry:
+            with self._lock:
+                self._finish()
 
-    def finish_if_solved(self, *, at_once: bool) -> None:
-        if self._expiry < (math.inf if at_once else time.monotonic()):
-            self.finish()
+    def _finish(self) -> None:
+        self._spots, self._expiry, self._solved = {}, math.inf, False
+        if self._tracker:
+            self._tracker.set_calibrating(False)
 
     def _connected(self) -> CalibratingTracker:
         if self._tracker is None:

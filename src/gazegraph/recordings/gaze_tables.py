@@ -73,7 +73,7 @@ def _resolution(part: Table) -> list[float] | None:
     elif all(key in part for key in _STUDIO_MEDIA):  # without a stimulus, the medium is the screen
         blank = (part.text("stimuliname").str.to_lowercase() == "no media").to_numpy()
         sizes = part.numbers(*_STUDIO_MEDIA[:2])[blank]
-    return next(iter(sizes[(sizes > 0).all(axis=1)][:1].tolist()), None)
+    return next(iter(sizes[(sizes >= 100).all(axis=1)][:1].tolist()), None)
 
 
 def _unit(path: Path, columns: GazeColumns, options: GazeOptions, gaze: Floats) -> Unit:

@@ -21,14 +21,15 @@ from gazegraph.saccades.labels import (
 )
 
 DETECTION_REACH, EDGE_REACH = 0.0072, 0.0035  # smooth to find a saccade, sharp to delimit it
-DETECTION_SPEED, DETECTION_NOISES = 25.0, 4.5
-EDGE_SPEED, EDGE_NOISES = 20.0, 1.2
+DETECTION_SPEED, DETECTION_NOISES = 25.0, 7.5
+EDGE_SPEED, EDGE_NOISES = 20.0, 2.0
 SPIKE = 0.006  # at longer periods one sample may be a real movement
-NOISE_BLOCK, NOISE_BLOCKS, NOISE_QUANTILE = 0.052, 15, 0.35
+NOISE_BLOCK, NOISE_BLOCKS, NOISE_QUANTILE = 0.052, 15, 0.4
 LONGEST_RISE, LONGEST_FALL, LONGEST_PSO = 0.08, 0.12, 0.05
+PSO_SHARE = 0.6  # of the detection threshold
 REST = 0.024  # the least stillness that counts as a fixation
 LONGEST_LID_SWING = 0.15
-SMALLEST_SHIFT_DEG, SHIFT_NOISE_SECONDS = 0.15, 0.03
+SMALLEST_SHIFT_DEG, SHIFT_NOISE_SECONDS = 0.15, 0.05
 
 
 def label(window: Window) -> Labelled:
@@ -39,26 +40,30 @@ def label(window: Window) -> Labelled:
     smooth = cleaning.velocities(times, steady, window.samples(DETECTION_REACH))
     sharp = cleaning.velocities(times, steady, window.samples(EDGE_REACH))
     speeds = cleaning.lengths(smooth)
-    noise = _noise(window, speeds)
-    threshold = np.sqrt(DETECTION_SPEED**2 + (DETECTION_NOISES * noise) ** 2)
+    # Each axis has its own threshold: remote trackers are often much noisier vertically.
+    noises = np.array([_noise(window, np.abs(axis)) for axis in smooth])
+    excess = cleaning.lengths(
+        smooth / np.sqrt(DETECTION_SPEED**2 + (DETECTION_NOISES * noises) ** 2)
+    )
 
-    peaks = _peaks(window, speeds, threshold)
+    peaks = _peaks(window, speeds, excess)
     heading = smooth[:, peaks] / speeds[peaks]
-    edge_speed = np.hypot(EDGE_SPEED, EDGE_NOISES * noise[peaks])
+    noise = cleaning.lengths(noises[:, peaks] * heading)
+    edge_speed = np.hypot(EDGE_SPEED, EDGE_NOISES * noise)
     firsts, lasts = _edges(window, sharp, peaks, heading, edge_speed)
 
     # Noise leaves the gaze where it was. A saccade shifts it, from rest, and is mostly seen.
     before = window.paths(firsts - window.samples(DETECTION_REACH), -REST)
     shift = steady[window.paths(lasts, REST)].mean(axis=1) - steady[before].mean(axis=1)
-    least = np.hypot(SMALLEST_SHIFT_DEG, SHIFT_NOISE_SECONDS * noise[peaks])
+    least = np.hypot(SMALLEST_SHIFT_DEG, SHIFT_NOISE_SECONDS * noise)
     moved = ~((shift * heading.T).sum(axis=1) < least)
     missing = np.concatenate([[0], np.cumsum(np.isnan(window.degrees[:, 0]))])
     seen = 2 * (missing[lasts + 1] - missing[firsts]) <= lasts - firsts
-    lost = _with_lid_swings(window, np.isnan(filled[:, 0]), speeds <= threshold)
-    real = moved & seen & ~lost[peaks] & (speeds[before].mean(axis=1) < threshold[peaks])
+    lost = _with_lid_swings(window, np.isnan(filled[:, 0]), excess <= 1)
+    real = moved & seen & ~lost[peaks] & (excess[before].mean(axis=1) < 1)
 
     after = window.paths(lasts[real], LONGEST_PSO)[:, window.samples(DETECTION_REACH) :]
-    settled = np.where(speeds[after] > threshold[after], after, -1).max(axis=1)
+    settled = np.where(excess[after] > PSO_SHARE, after, -1).max(axis=1)
     labels = np.full(count, FIXATION)
     labels[cover(count, firsts[moved], lasts[moved] + 1)] = UNEXPLAINED
     labels[cover(count, lasts[real], np.maximum(settled, lasts[real]) + 1)] = PSO
@@ -68,7 +73,7 @@ def label(window: Window) -> Labelled:
 
 
 def _noise(window: Window, speeds: Floats) -> Floats:
-    """Return the usual speed between saccades: a low quantile of recent blocks' medians."""
+    """Return one axis's usual speed between saccades: a low quantile of recent blocks' medians."""
     size = window.samples(NOISE_BLOCK)
     lead = window.first % size
     blocks = np.full(-(-(lead + len(speeds)) // size) * size, np.nan)
@@ -80,10 +85,10 @@ def _noise(window: Window, speeds: Floats) -> Floats:
     return np.asarray(recent[np.arange(len(rank)), rank].repeat(size)[lead : lead + len(speeds)])
 
 
-def _peaks(window: Window, speeds: Floats, threshold: Floats) -> Integers:
+def _peaks(window: Window, speeds: Floats, excess: Floats) -> Integers:
     """Return the tops of speed that are no flank, and no aftershock, of a faster movement."""
     middle = speeds[1:-1]
-    tops = (middle > threshold[1:-1]) & (middle > speeds[:-2]) & (middle >= speeds[2:])
+    tops = (excess[1:-1] > 1) & (middle > speeds[:-2]) & (middle >= speeds[2:])
     peaks = np.flatnonzero(tops) + 1
     around = np.hstack([window.paths(peaks, -LONGEST_PSO), window.paths(peaks, REST)])
     return np.asarray(peaks[~(speeds[around] > speeds[peaks, None]).any(axis=1)])

@@ -100,6 +100,7 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
         self.health.values["model"] = tracker.model
         if isinstance(tracker, CalibratingTracker):
             self._procedure.attach(tracker)
+            self._report_inheritance()
 
     def poll(self) -> None:
         assert self.tracker is not None
@@ -110,7 +111,7 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
             if time.monotonic() > deadline:
                 raise DeviceError("it is silent; check its cable")
         self._publish(tracker, samples)
-        self._procedure.finish_if_solved(at_once=False)
+        self._procedure.expire()
         if tracker.overflows:
             self.health.report("overflow", "the SDK dropped samples; lower the rate", Level.WARN)
         if isinstance(tracker, FileTracker) and tracker.finished:
@@ -170,7 +171,7 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
 
     def _on_marker(self, marker: Marker) -> None:
         if marker.kind == MarkerKind.TRIAL_START:
-            self._procedure.finish_if_solved(at_once=True)
+            self._procedure.expire(trial_starts=True)
         if isinstance(self.tracker, SimulatedTracker):
             spot = marker.screen_x, marker.screen_y
             if marker.kind == MarkerKind.STIMULUS_OFF:
@@ -186,7 +187,7 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
     def _solve(self, _: Empty) -> Solution:
         """Have the tracker calibrate itself from the points added, and report its residuals."""
         solution = self._procedure.solve()
-        self.health.clear("inherited")
+        self._report_inheritance()
         self.announce("solve")
         return solution
 
@@ -202,6 +203,9 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
                 model, data = document["model"], base64.b64decode(document["data"], validate=True)
         self._procedure.adopt(model, data)
         self._binocular = None
+        self._report_inheritance()
+
+    def _report_inheritance(self) -> None:
         if self._procedure.inherited:
             warning = "the tracker still holds the last person's calibration; calibrate"
             self.health.report("inherited", warning, Level.WARN)
