@@ -11,7 +11,7 @@ _MATCH_DISTANCE = 0.2
 """How far a glint may lie from its place, as a share of the pattern's spread."""
 MAX_ROLL = math.radians(40)
 _MAX_SCALE = 2.0
-_CLEAR_LEAD = 0.25
+_CLEAR_LEAD, _COST_OF_A_LATER_COLUMN = 0.25, 0.15
 _MAX_DISTANCES_AT_ONCE = 2**22
 _ROWS_TO_LEARN_FROM, _CANDIDATES = 48, 12
 
@@ -50,9 +50,8 @@ def _match(
 ) -> tuple[Complexes, Mask]:
     ordered, tied = np.full((len(glints), len(pattern)), NOWHERE), np.zeros(len(glints), bool)
     first, second = np.nonzero(~np.eye(glints.shape[1], dtype=bool))
-    turns = (glints[:, second] - glints[:, first])[..., None] * (
-        1 / (pattern[other] - pattern[one])
-    )
+    spans = glints[:, second] - glints[:, first]
+    turns = spans[..., None] * (1 / (pattern[other] - pattern[one]))
     row, pair, lights = np.nonzero(is_plausible(turns))
     if not len(row):
         return ordered, tied
@@ -64,6 +63,9 @@ def _match(
     nearest = np.fmin(np.fmin.reduce(gaps), 1)
     oddness = _oddness(turn)
     costs = (nearest**2).sum(axis=0) + oddness
+    if len(pattern) == 2:
+        # Two lights have no shape to go by, but detectors list their likeliest glints first.
+        costs += _COST_OF_A_LATER_COLUMN * (first + second)[pair]
 
     rows, starts, group = np.unique(row, return_index=True, return_inverse=True)
     best = np.lexsort((costs, row))[starts]
@@ -73,10 +75,8 @@ def _match(
 
     own = gaps[..., best]
     # A glint between two close lights belongs to the nearer one alone.
-    seen = (nearest[:, best] < 1) & (
-        (own == nearest[:, best]) & (own == np.fmin.reduce(own, axis=1)[:, None])
-    ).any(axis=0)
-    choice = (own == nearest[:, best]).argmax(axis=0)
+    mutual = (own == nearest[:, best]) & (own == np.fmin.reduce(own, axis=1)[:, None])
+    seen, choice = mutual.any(axis=0), mutual.argmax(axis=0)
     # Any two glints fit some pair of lights: among false ones, they must look as they used to.
     alone = np.isfinite(glints[rows]).sum(axis=1) == 2
     convincing = (seen.sum(axis=0) > 2) | alone | (oddness[best] < 0.5)

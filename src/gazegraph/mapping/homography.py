@@ -10,7 +10,7 @@ from gazegraph.mapping.base import Complexes, Numbers, as_pairs, as_points, spre
 from gazegraph.mapping.normalised import NormalisedMapping
 from gazegraph.storage import Document
 
-_RANSAC_THRESHOLD = 0.1
+_RANSAC_THRESHOLD = 0.15
 """As a share of the targets' spread, so that the unit does not matter."""
 
 
@@ -37,13 +37,16 @@ class HomographyMapping(NormalisedMapping):
 
         if len(self._pattern.glints) < 2:
             raise InputError(f"{self.name} needs at least 2 glints in a steady pattern, best 4")
-        threshold = _RANSAC_THRESHOLD * spread(targets)
-        matrix, inliers = cv2.findHomography(
-            as_pairs(places), as_pairs(targets), cv2.RANSAC, threshold
-        )
-        if matrix is None or inliers.sum() < self.points_needed:
-            raise InputError(f"{self.name} needs 4 targets of which no 3 are collinear")
-        self._rows, kept = matrix.tolist(), inliers[:, 0] > 0
+        threshold, kept = _RANSAC_THRESHOLD * spread(targets), np.ones(len(places), bool)
+        # RANSAC's consensus rests on four points. Least squares then wins back good corners.
+        for method in (cv2.RANSAC, 0, 0):
+            pairs = as_pairs(places[kept]), as_pairs(targets[kept])
+            matrix = cv2.findHomography(*pairs, method, threshold)[0] if kept.sum() > 3 else None
+            if matrix is None:
+                raise InputError(f"{self.name} needs 4 targets of which no 3 are collinear")
+            self._rows = matrix.tolist()
+            with np.errstate(all="ignore"):
+                kept = np.abs(self._project(places) - targets) < threshold
         self.rejected_ = as_pairs(targets[~kept])
         if self.gaussian_process:
             first = self._project(places[kept])

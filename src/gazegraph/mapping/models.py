@@ -43,6 +43,6 @@ def create_mapping(
 ) -> Mapping:
     """Return the unfitted mapping of that name among `all_mappings`."""
     mappings = all_mappings(camera=camera, lights=lights, polynomials=polynomials)
-    if name.lower() not in mappings:
+    if str(name).lower() not in mappings:
         raise InputError(f"there is no model {name!r}; use one of {', '.join(mappings)}")
     return mappings[name.lower()]

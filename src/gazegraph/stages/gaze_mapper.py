@@ -121,16 +121,12 @@ class GazeMapper(PointCalibratedStage[GazeMapperParameters, Row, Look]):
         if (error := math.degrees(tested.mean())) > self.parameters.max_error_deg:
             raise InputError(f"the points disagree by {error:.1f} degrees; repeat the calibration")
         self._use(MappingFile.validated(mapping, validation, "screen", self._image_size), "solve")
-        results = dict(
-            zip(
-                map(tuple, validation.targets),
-                zip(errors, validation.kept, strict=True),
-                strict=True,
-            )
+        # One row for each look, marking its target; a look that gave no usable frame has none.
+        same = (np.array([target for target, _ in looks])[:, None] == validation.targets).all(
+            axis=2
         )
-        own_errors, kept = np.array([results.get(target, (math.nan, 0)) for target, _ in looks]).T
-        # A point that the others cannot do without has no error of its own; it takes their mean.
-        return np.where(np.isnan(own_errors) & (kept > 0), tested.mean(), own_errors), kept > 0
+        own = np.where(same.any(axis=1), errors[same.argmax(axis=1)], np.nan)
+        return own, same @ validation.kept & np.isfinite(own)
 
     def _use(self, stored: MappingFile, source: object) -> None:
         self._mapper = ScreenGaze(stored, self._known_screen(), source)
