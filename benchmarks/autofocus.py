@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +14,14 @@ from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.face import Face
+from gazegraph.rig.focus_calibration import fit_mapping, focus_sample, sweep_peaks
 from gazegraph.rig.focus_control import METHODS
 from gazegraph.rig.rig_file import CONTROLLERS, load_rig
 from gazegraph.sim.lens import SimulatedLens
 from gazegraph.stages.autofocus import Autofocus, AutofocusParameters
+from gazegraph.stages.eye_cropper import EyeCropper
+from gazegraph.stages.narrow_camera import NarrowCamera
+from gazegraph.stages.wide_camera import WideCamera
 
 RATE, LATENCY, DEPTH_NOISE = 30, 0.02, 0.002
 WARM_UP, SWAY_SECONDS, STEP_SECONDS = 4, 10, 1.5
@@ -62,6 +67,30 @@ def settling_seconds(controller: str, method: str) -> float:
     return samples[samples[:, 1] > SHARP_PX, 0].max()
 
 
+def calibration_blur(sweeps: int = 5) -> float:
+    """Calibrate on the simulated person, in simulated time; return the worst blur that is left."""
+    kinds = WideCamera, NarrowCamera
+    wide, narrow = (kind(kind.parameters_type(source="sim", sway_depth=0.06)) for kind in kinds)
+    pipeline = Pipeline([wide, narrow, EyeCropper(EyeCropper.parameters_type())])
+    images, true, peaks = pipeline.collect(topics.EYE_IMAGE), CAMERA.motor("scf4"), []
+
+    def blur(depth: float, position: float) -> float:
+        return CAMERA.lens.blur_disc_px(depth, CAMERA.lens.focus_distance(true.extension(position)))
+
+    for times in 1e9 + np.arange(sweeps * 6 * RATE).reshape(sweeps, -1) / RATE:
+        positions = np.interp(times - times[0], [0, 3, 6], [*true.travel, true.travel[0]])
+        for seconds, position in zip(times, positions, strict=True):
+            narrow.simulator.blur_disc = partial(blur, position=position)
+            for camera in (wide, narrow):
+                camera.emit(round(seconds * SECOND))
+                pipeline.drain()
+        frames = np.array([focus_sample(image) for image in images if image.crops])
+        peaks += sweep_peaks(np.column_stack([times, positions]), frames)
+        images.clear()
+    found = fit_mapping(peaks, CAMERA.lens, true).motor
+    return max(blur(d, found.position(CAMERA.lens.extension(d))) for d in (0.425, 0.575))
+
+
 def measure(data: Path) -> list[Figure]:
     figures = []
     for controller in CONTROLLERS:
@@ -81,4 +110,5 @@ def measure(data: Path) -> list[Figure]:
             Figure(f"{controller}: settling after 6 cm, paper", settled[1], "s"),
             Figure(f"{controller}: settling after 6 cm, predictive", settled[0], "s", at_most=0.5),
         ]
-    return figures
+    left = calibration_blur()
+    return [*figures, Figure("blur left by focus calibration, worst", left, "px", at_most=2)]

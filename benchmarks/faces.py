@@ -24,7 +24,7 @@ from support.portraits import Sitter, Studio, irises, off_centre
 
 CLIP_FRAMES = 8
 ON_THE_IRIS = 0.25
-"""The limbus may miss the label's centre and radius by this share of the radius."""
+"""The limbus's centre and each semi-axis may miss the label by this share of its radius."""
 
 
 def limbus_on_iris(path: Path, labels: np.ndarray, model: str) -> bool:
@@ -39,9 +39,8 @@ def limbus_on_iris(path: Path, labels: np.ndarray, model: str) -> bool:
     for eye in (eye for eye in limbi[-1].eyes if eye.status is Status.VALID):
         found, label = eye.ellipse, labels[eye.view.side]
         centre = eye.view.camera_info.to_full_image(np.array([found.cx, found.cy]))
-        misses.append(
-            max(np.linalg.norm(centre - label[:2]), abs(found.r_major - label[2])) / label[2]
-        )
+        radii = np.abs(np.array([found.r_major, found.r_minor]) - label[2])
+        misses.append(max(np.linalg.norm(centre - label[:2]), *radii) / label[2])
     return len(misses) == 2 and max(misses) < ON_THE_IRIS
 
 

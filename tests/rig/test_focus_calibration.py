@@ -31,7 +31,8 @@ def sharp_eye():
 
 def seen(depth, focus_distance):
     disc = CAMERA.lens.blur_disc_px(depth, focus_distance)
-    return cv2.GaussianBlur(sharp_eye(), (0, 0), min(0.3 + disc / 4, 8))
+    noise = np.random.default_rng(0).integers(0, 8, sharp_eye().shape, np.uint8)
+    return cv2.add(cv2.blur(sharp_eye(), (2 * round(disc / 2) + 1,) * 2), noise)
 
 
 def sweep(depth):

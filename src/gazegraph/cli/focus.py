@@ -15,10 +15,9 @@ from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.messages import services
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.face import EyeImage
-from gazegraph.messages.images import decompress
 from gazegraph.messages.lens import LensState
 from gazegraph.rig.cameras import NarrowCamera, Rig
-from gazegraph.rig.focus_calibration import FocusFit, Peak, fit_mapping, sharpness, sweep_peaks
+from gazegraph.rig.focus_calibration import FocusFit, Peak, fit_mapping, focus_sample, sweep_peaks
 from gazegraph.rig.focus_control import sweep_legs
 from gazegraph.rig.rig_file import load_rig, save_rig
 from gazegraph.storage import protect_inputs
@@ -92,9 +91,7 @@ def _sweep_until_fitted(
     def on_eyes(image: EyeImage) -> None:
         pose = image.crops[0].view.camera_pose if image.crops else None
         if pose and (len(rig.narrow) == 1 or pose == camera.pose):
-            eyes = [(crop.view.depth, sharpness(decompress(crop.image))) for crop in image.crops]
-            depth, value = np.mean(eyes, axis=0)
-            frames.append((image.header.stamp / SECOND, depth, value))
+            frames.append(focus_sample(image))
 
     client.listen(narrow_topics(camera.name).lens_state, on_lens)
     client.listen(topics.EYE_IMAGE, on_eyes)

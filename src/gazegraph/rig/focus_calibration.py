@@ -8,6 +8,9 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.errors import InputError
+from gazegraph.messages.base import SECOND
+from gazegraph.messages.face import EyeImage
+from gazegraph.messages.images import decompress
 from gazegraph.rig.cameras import Motor
 from gazegraph.rig.optics import ThinLens
 from gazegraph.rig.patches import grey
@@ -38,16 +41,23 @@ class FocusFit:
 
 
 def sharpness(pixels: Pixels) -> float:
-    """Return fine contrast over coarse contrast, which light and noise change little."""
+    """Return the contrast of detail a few pixels wide, over brightness. Finer is mostly noise."""
     level = grey(pixels).astype(np.float32)
-    fine, middle, coarse = (cv2.GaussianBlur(level, (0, 0), sigma) for sigma in (1, 2, 8))
-    return float(cv2.norm(fine, middle) / (cv2.norm(middle, coarse) + 1))
+    fine, coarse = (cv2.GaussianBlur(level, (0, 0), sigma) for sigma in (1, 2))
+    return float(cv2.norm(fine, coarse) / (cv2.norm(level) + 1))
+
+
+def focus_sample(image: EyeImage) -> tuple[float, float, float]:
+    """Return the time of a frame with crops, and its eyes' mean depth and sharpness."""
+    eyes = [(crop.view.depth, sharpness(decompress(crop.image))) for crop in image.crops]
+    depth, value = np.mean(eyes, axis=0)
+    return image.header.stamp / SECOND, depth, value
 
 
 def sweep_peaks(lens: Floats, frames: Floats) -> list[Peak]:
     """Return the peaks of one sweep up the travel and back.
 
-    `lens` has rows of time and position; `frames` of time, depth and sharpness.
+    `lens` has rows of time and position; each row of `frames` is a `focus_sample`.
     """
     if len(lens) < _MIN_FRAMES or len(frames) < _MIN_FRAMES:
         return []
