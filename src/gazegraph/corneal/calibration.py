@@ -94,7 +94,7 @@ class _Eye:
         known = self._method.explain([self._observations[i] for i in fitted], self._prior, True)
         errors = []
         for observation in (self._observations[index] for index in held_out):
-            options = self._method.hypotheses(observation, known)
+            options = self._method.hypotheses([observation], [known])[0]
             best = options.costs.argmin()
             cornea, seen = options.corneas[best], []
             if observation.target is not None:

@@ -5,12 +5,18 @@ from functools import cache
 import numpy as np
 
 from gazegraph.corneal.edges import Levels, Rays, refine_peaks
-from gazegraph.corneal.ellipse import directions, from_coefficients, linearise, to_coefficients
+from gazegraph.corneal.ellipse import (
+    directions,
+    from_coefficients,
+    least_squares_step,
+    linearise,
+    to_coefficients,
+)
 from gazegraph.messages.limbus import Ellipse
 
 _TRIALS = 192
 _RAYS_PER_TRIAL = 5
-_DAMPING = np.diag([1e-3, 1e-3, 1e-3, 0.05, 0.05])
+_DAMPING = np.array([1e-3, 1e-3, 1e-3, 0.05, 0.05])
 
 
 def best_outline(
@@ -39,8 +45,7 @@ def best_outline(
     fitted[2:] *= rays.inner + rays.step * positions.mean()
     for _ in range(2):
         residuals, movement = linearise(fitted, points)
-        weighted = movement.T * weights
-        fitted += np.linalg.solve(weighted @ movement + _DAMPING, weighted @ residuals)
+        fitted += least_squares_step(movement, residuals, weights, _DAMPING)
     return from_coefficients(fitted), float(strengths.mean())
 
 

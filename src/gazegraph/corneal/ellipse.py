@@ -8,6 +8,7 @@ well behaved near a circle.
 import math
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats
@@ -66,7 +67,7 @@ def outline(ellipse: Ellipse, around: Floats) -> Floats:
     >>> outline(Ellipse(10, 20, 4, 2, 0), directions(4)).round(6).tolist()
     [[14.0, 20.0], [10.0, 22.0], [6.0, 20.0], [10.0, 18.0]]
     """
-    cx, cy, r, p, q = to_coefficients(ellipse)
+    cx, cy, r, p, q = to_coefficients(ellipse).tolist()
     return np.asarray(around @ np.array([[r + p, q], [q, r - p]]) + (cx, cy))
 
 
@@ -108,6 +109,21 @@ def tukey(residuals: Floats, sigma: float | Floats) -> Floats:
     return np.asarray(np.maximum(1 - (residuals / (_TUKEY_SIGMAS * sigma)) ** 2, 0) ** 2)
 
 
+def least_squares_step(
+    movement: Floats,
+    residuals: Floats,
+    weights: Floats,
+    firmness: Floats,
+    excess: Floats | float = 0,
+) -> Floats:
+    """Return the change that best removes the residuals, and with `firmness` each `excess`."""
+    weighted = movement.T * weights
+    normal = weighted @ movement
+    normal.flat[:: len(normal) + 1] += firmness
+    pull = weighted @ residuals - firmness * excess
+    return np.asarray(cv2.solve(normal, pull, flags=cv2.DECOMP_CHOLESKY)[1][:, 0], float)
+
+
 def fit_ellipse(
     points: Floats,
     start: Ellipse,
@@ -124,14 +140,11 @@ def fit_ellipse(
     result stays near `start`, so judge it by those weights.
     """
     coefficients = to_coefficients(start)
-    prior = np.array([0, 0, 0, roundness, roundness])
-    damping = np.diag(prior + 1e-3)
+    firmness = np.array([0, 0, 0, roundness, roundness]) + 1e-3
     scales = [s for s in (reach / 2, reach / 4, reach / 8) if s > sigma] + [sigma] * 3
     for scale in scales:
         residuals, movement = linearise(coefficients, points)
         kept = weights * tukey(residuals, scale)
-        weighted = movement.T * kept
-        coefficients += np.linalg.solve(
-            weighted @ movement + damping, weighted @ residuals - prior * coefficients
-        )
+        stretch = coefficients * (0, 0, 0, roundness > 0, roundness > 0)
+        coefficients += least_squares_step(movement, residuals, kept, firmness, stretch)
     return from_coefficients(coefficients), kept

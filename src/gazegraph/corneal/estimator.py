@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gazegraph.arrays import Floats, unit
-from gazegraph.corneal.fitting import Hypotheses, ModelFit
+from gazegraph.corneal.fitting import Explanation, Hypotheses, ModelFit
 from gazegraph.corneal.learning import Learner
 from gazegraph.corneal.observation import Observation
 from gazegraph.corneal.paper_gaze import PaperFit
@@ -79,7 +79,10 @@ class Estimator:
 
         An outline that no eye can have gets None.
         """
-        options = [self._hypotheses(observation, stamp) for observation in observations]
+        if not observations:
+            return []
+        known = [self._explanations(observation, stamp) for observation in observations]
+        options = self._method.hypotheses(observations, known)
         axes = [h.visual_axes @ o.to_frame.T for h, o in zip(options, observations, strict=True)]
         estimates = []
         for index, (observation, hypotheses) in enumerate(zip(observations, options, strict=True)):
@@ -102,12 +105,12 @@ class Estimator:
             self._eyes[side] = _EyeState(Learner(self._method, prior))
         return self._eyes[side]
 
-    def _hypotheses(self, observation: Observation, stamp: int | None) -> Hypotheses:
+    def _explanations(self, observation: Observation, stamp: int | None) -> list[Explanation]:
         learner = self._state(observation).learner
         if self._is_learning:
             learner.offer(observation, stamp is not None)
             learner.refit(when_due=True)
-        return self._method.hypotheses(observation, learner.explanations)
+        return learner.explanations
 
     def _choose(
         self, observation: Observation, options: Hypotheses, costs: Floats, stamp: int | None

@@ -105,6 +105,7 @@ class Eye:
     def optical_axis(self) -> Floats:
         return np.stack([self._sine.real, self._sine.imag, -self._cosine], axis=-1)
 
+    @cached_property
     def visual_axis(self) -> Floats:
         nasal, up = np.radians(self.traits.kappa_nasal_deg), np.radians(self.traits.kappa_up_deg)
         level = np.cos(up)

@@ -86,7 +86,10 @@ class _Lead:
         if likeness < least or edges.contrast < _LEAST_CONTRAST or edges.clutter > _MOST_CLUTTER:
             return None
         ellipse, pupil = edges.ellipse(self.anchor), self._pupil
-        if pupil and apart(pupil.ellipse, ellipse) > 0.3 * self._radius:
+        if pupil and apart(pupil.ellipse, ellipse) > 0.3 * ellipse.r_major:
+            # One of the two is wrong: the limbus, if the pupil is sharp.
+            if pupil.noise < 0.012 * self._radius:
+                return None
             pupil = None
         found = Sighting(ellipse, edges.outline, pupil, self.score)
         return found if self._has_iris_shape(ellipse) else None
@@ -94,7 +97,7 @@ class _Lead:
     def _is_clear(self, pupil: Outline) -> bool:
         """Tell whether a pupil is well outlined, and too small for a dark iris."""
         is_small = pupil.ellipse.r_major < 0.68 * self._radius
-        return is_small and pupil.noise < 0.007 * self._radius and pupil.support > 0.45
+        return is_small and pupil.noise < 0.008 * self._radius and pupil.support > 0.38
 
     def _has_iris_shape(self, ellipse: Ellipse) -> bool:
         return (
@@ -111,7 +114,8 @@ def _search(pixels: Pixels, radius: float) -> Sighting | None:
         return found
     others = [_Lead(pixels, radius, guess, seek_pupil=False) for guess in guesses[1:]]
     best = max([darkest, *others], key=lambda lead: lead.score)
-    return _Lead(pixels, radius, best.rough).measure() or best.measure()
+    retries = (_Lead(pixels, radius, guess).measure() for guess in (best.rough, *guesses[1:]))
+    return next(filter(None, retries), None)
 
 
 def find_any_size(pixels: Pixels, smallest: float = 11) -> Sighting | None:
@@ -119,10 +123,15 @@ def find_any_size(pixels: Pixels, smallest: float = 11) -> Sighting | None:
     largest = min(pixels.shape[:2]) / 2
     radii = largest / 1.3 ** np.arange(math.floor(math.log(largest / smallest, 1.3)) + 1)
     found = [sighting for radius in radii if (sighting := _search(pixels, radius))]
-    # A pupil makes a fine iris, unless it is known to be a pupil.
-    pupils = [sighting.pupil.ellipse for sighting in found if sighting.pupil]
-    irises = [s for s in found if not any(_is_same(s.ellipse, pupil) for pupil in pupils)]
-    return max(irises, key=lambda sighting: sighting.score, default=None)
+    best = max(
+        found, key=lambda s: s.score * s.limbus.support / s.ellipse.r_major**0.5, default=None
+    )
+    # In infrared a pupil makes a fine iris. It is whole and sharp, as an iris under lids is not.
+    for sighting in found:
+        pupil, size = sighting.pupil, sighting.ellipse.r_major
+        if best and pupil and _is_same(pupil.ellipse, best.ellipse):
+            best = sighting if pupil.support > 0.6 and pupil.noise < 0.005 * size else best
+    return best
 
 
 def _is_same(first: Ellipse, second: Ellipse) -> bool:

@@ -40,10 +40,11 @@ class Hypotheses:
     """Mean squared error of the visual axis if the hypothesis is right."""
 
     @classmethod
-    def of(cls, eye: Eye, costs: Floats, variances: Floats) -> "Hypotheses":
-        parts = eye.cornea(), eye.traits.cornea_radius_mm, eye.optical_axis(), eye.visual_axis()
-        corneas, radii, optical_axes, visual_axes = (part[0, :, 0] for part in parts)
-        return cls(costs, corneas, radii, optical_axes, visual_axes, variances)
+    def each(cls, eye: Eye, costs: Floats, variances: Floats) -> list["Hypotheses"]:
+        """Split the arrays of a `Problem` by observation."""
+        parts = eye.cornea(), eye.traits.cornea_radius_mm, eye.optical_axis(), eye.visual_axis
+        columns = costs, *(part[:, :, 0] for part in parts), variances
+        return [cls(*row) for row in zip(*columns, strict=True)]
 
 
 class ModelFit:
@@ -68,28 +69,33 @@ class ModelFit:
         rivals = [fit for fit, its_tilts in others if np.vdot(its_tilts, tilts).real < 0]
         return [best, *(rival for rival in rivals[:1] if rival.cost < best.cost + _RIVAL_COST)]
 
-    def hypotheses(self, observation: Observation, known: Sequence[Explanation]) -> Hypotheses:
-        """Fit both tilts under each explanation, letting the traits give as their doubt allows."""
-        problem = Problem([observation])
-        means = np.repeat([explanation.belief.mean for explanation in known], 2, axis=0)
-        precisions = np.repeat([explanation.belief.precision for explanation in known], 2, axis=0)
-        unknowns = np.concatenate([problem.first_poses(means)[0], means], axis=1)
-        poses, traits = unknowns[None, :, :POSE], unknowns[:, POSE:]
+    def hypotheses(
+        self, observations: Sequence[Observation], known: Sequence[Sequence[Explanation]]
+    ) -> list[Hypotheses]:
+        """Fit both tilts of each eye under each of its explanations.
+
+        The traits give as far as their doubt allows, so that it counts in the variance.
+        """
+        problem, width = Problem(observations), 2 * max(map(len, known))
+        table = [[own[index // 2 % len(own)] for index in range(width)] for own in known]
+        means = np.array([[entry.belief.mean for entry in row] for row in table])
+        precisions = np.array([[entry.belief.precision for entry in row] for row in table])
+        unknowns = np.concatenate([problem.first_poses(means), means], axis=-1)
+        poses, traits = unknowns[..., :POSE], unknowns[..., POSE:]
         for _ in range(_POSE_STEPS):
-            (costs,), (gradient,), (hessian,) = problem.linearised(problem.eye(poses, traits))
+            costs, gradient, hessian = problem.linearised(problem.eye(poses, traits))
             pull = (precisions @ (traits - means)[..., None])[..., 0]
-            gradient[:, POSE:] += pull
-            hessian[:, POSE:, POSE:] += precisions
-            hessian[:, :POSE, :POSE] += _DAMPING
+            gradient[..., POSE:] += pull
+            hessian[..., POSE:, POSE:] += precisions
+            hessian[..., :POSE, :POSE] += _DAMPING
             change = np.linalg.solve(hessian, gradient[..., None])[..., 0]
-            costs += (pull * (traits - means)).sum(axis=1) - (gradient * change).sum(axis=1)
+            costs += (pull * (traits - means)).sum(axis=-1) - (gradient * change).sum(axis=-1)
             unknowns -= change
         eye = problem.eye(poses, traits)
-        (axes,) = eye.visual_axis()
-        slopes = (axes[:, 1:] - axes[:, :1]) / STEP
-        variances = (slopes * np.linalg.solve(hessian, slopes)).sum(axis=(1, 2))
-        costs += np.repeat([explanation.cost - known[0].cost for explanation in known], 2)
-        return Hypotheses.of(eye, costs, variances)
+        slopes = (eye.visual_axis[:, :, 1:] - eye.visual_axis[:, :, :1]) / STEP
+        variances = (slopes * np.linalg.solve(hessian, slopes)).sum(axis=(2, 3))
+        costs += [[entry.cost - row[0].cost for entry in row] for row in table]
+        return Hypotheses.each(eye, costs, variances)
 
 
 def _first_signs(poses: Floats, observations: Sequence[Observation]) -> list[Integers]:

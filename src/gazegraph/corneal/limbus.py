@@ -8,6 +8,7 @@ from gazegraph.corneal.edges import Levels, Profiles, linear_light, quantile, re
 from gazegraph.corneal.ellipse import (
     directions,
     from_coefficients,
+    least_squares_step,
     linearise,
     mean_radius,
     to_coefficients,
@@ -76,7 +77,7 @@ class LimbusEdges:
         The softer the edges, the more the shape leans on the pupil's, or on an average eye's.
         """
         points, weights, radius = self.outline.points, self.outline.weights, self._radius
-        softness = min(self.clutter / _SOFT_CLUTTER, 2) ** 2 + 0.1
+        softness = min(self.clutter / _SOFT_CLUTTER, 2) ** 2 + 0.05
         if softness > 0.5:
             # Lids and shadows have blurred into every edge. More edges then beat purer ones, and
             # encoded values, in which resampling blurs, are less biased than linear light.
@@ -86,23 +87,22 @@ class LimbusEdges:
         coefficients = np.append(to_coefficients(self._rough), (0, 0))
         expected = np.array([*coefficients[:3], _OVAL * radius, 0, 0, 0])
         # An oval on a curved cornea is not flat, and its lobes would pull an arc's centre aside.
-        firmness = np.array([1e-3, 1e-3, 1e-3, 0, 0, softness, softness])
+        firmness = np.array([1e-3, 1e-3, 1e-3, 0, 0, 2 * softness, 2 * softness])
         if pupil:
             *expected[:2], size, p, q = to_coefficients(pupil.ellipse)
             expected[3:5] += np.array([p, q]) * (radius / size / PUPIL_FORESHORTENING)
-            firmness[:2] = 0.03 * softness
-        for _ in range(3):
+            firmness[:2] = 0.02 * softness**2
+        for _ in range(2):
             residuals, movement = linearise(coefficients[:5], points)
             movement = with_lobes(movement)
             residuals -= movement[:, 5:] @ coefficients[5:]
-            weighted = movement.T * (weights * tukey(residuals, radius * (0.008 + softness / 300)))
+            kept = weights * tukey(residuals, radius * (0.008 + softness / 300))
             surprise = coefficients - expected
             # Most looks pass near the camera, but some are far from it: a heavy tail.
             firmness[3:5] = (
                 1.5 * softness**2 / (1 + surprise[3:5] @ surprise[3:5] / (0.03 * radius) ** 2)
             )
-            pull = weighted @ residuals - firmness * surprise
-            coefficients += np.linalg.solve(weighted @ movement + np.diag(firmness), pull)
+            coefficients += least_squares_step(movement, residuals, kept, firmness, surprise)
         return from_coefficients(coefficients[:5])
 
 

@@ -6,13 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats
-from gazegraph.corneal.ellipse import from_coefficients, linearise, to_coefficients, tukey
+from gazegraph.corneal.ellipse import (
+    from_coefficients,
+    least_squares_step,
+    linearise,
+    to_coefficients,
+    tukey,
+)
 from gazegraph.messages.limbus import Ellipse
 
 _CORRELATED = 2.0
 """Neighbouring points err together, which makes each worth less than its scatter suggests."""
 _LEAST_WEIGHT = 0.03
-_STAY = np.diag([1e-3, 1e-3, 1e-3, 1e-2, 1e-2])
+_STAY = np.array([1e-3, 1e-3, 1e-3, 1e-2, 1e-2])
 """What the points leave open stays as guessed."""
 
 
@@ -44,13 +50,11 @@ def fit_outline(
     """Fit robustly, and measure the noise between the given bounds in pixels."""
     start, noise = to_coefficients(guess), most_noise
     coefficients = start.copy()
-    for step in range(5):
+    for step in range(4):
         residuals, movement = linearise(coefficients, points)
         kept = weights * tukey(residuals, noise)
         if step:
             scatter = 1.4 * float(kept @ np.abs(residuals)) / (kept.sum() + 1e-9)
             noise = min(max(scatter, least_noise), most_noise)
-        weighted = movement.T * kept
-        pull = weighted @ residuals + _STAY @ (start - coefficients)
-        coefficients += np.linalg.solve(weighted @ movement + _STAY, pull)
+        coefficients += least_squares_step(movement, residuals, kept, _STAY, coefficients - start)
     return Outline(from_coefficients(coefficients), points, kept, noise)

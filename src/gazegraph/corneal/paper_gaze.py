@@ -41,7 +41,7 @@ class PaperFit(ModelFit):
         if not labelled:
             return [Explanation(prior)]
         problem = Problem(observations, labelled)
-        errors = problem.errors(problem.eye(*_textbook(problem, prior)))[..., LABELS]
+        errors = problem.errors(problem.eye(*_textbook(problem, prior.mean)))[..., LABELS]
         errors = errors[np.arange(len(errors)), (errors[:, :, 0] ** 2).sum(axis=-1).argmin(axis=1)]
         slopes = (errors[:, 1 + POSE + _KAPPA] - errors[:, :1]) / STEP
         mean, covariance = prior.mean.copy(), prior.covariance.copy()
@@ -49,21 +49,23 @@ class PaperFit(ModelFit):
         covariance[_KAPPA, _KAPPA] /= len(observations)
         return [Explanation(Belief(mean, covariance))]
 
-    def hypotheses(self, observation: Observation, known: Sequence[Explanation]) -> Hypotheses:
-        problem, belief = Problem([observation]), known[0].belief
-        poses, traits = _textbook(problem, belief)
+    def hypotheses(
+        self, observations: Sequence[Observation], known: Sequence[Sequence[Explanation]]
+    ) -> list[Hypotheses]:
+        problem, beliefs = Problem(observations), [own[0].belief for own in known]
+        poses, traits = _textbook(problem, np.array([[belief.mean] for belief in beliefs]))
         # The paper leaves the sign open. The pupil lies behind the limbus, so it lags the tilt.
-        tilts = poses[0, :, 3] + 1j * poses[0, :, 4]
-        lead = (np.exp(-1j * np.angle(tilts)) * observation.pupil_offset).real
-        variance = belief.covariance[_KAPPA, _KAPPA].sum() + _TILT_ERROR_DEG**2
-        variances = np.full(2, variance * np.radians(1) ** 2)
-        return Hypotheses.of(problem.eye(poses, traits), _PUPIL_COST_PER_MM * lead, variances)
+        heading = np.exp(-1j * np.arctan2(poses[..., 4], poses[..., 3]))
+        lead = (heading * [[observation.pupil_offset] for observation in observations]).real
+        doubts = np.array([[belief.covariance[_KAPPA, _KAPPA].sum()] * 2 for belief in beliefs])
+        variances = (doubts + _TILT_ERROR_DEG**2) * np.radians(1) ** 2
+        return Hypotheses.each(problem.eye(poses, traits), _PUPIL_COST_PER_MM * lead, variances)
 
 
-def _textbook(problem: Problem, belief: Belief) -> tuple[Floats, Floats]:
+def _textbook(problem: Problem, traits: Floats) -> tuple[Floats, Floats]:
     """Return both poses with cos(tilt) = r_min / r_max, and the traits that they assume."""
-    traits = belief.mean.copy()
-    traits[[INDEX[name] for name in _TEXTBOOK]] = list(_TEXTBOOK.values())
+    traits = traits.copy()
+    traits[..., [INDEX[name] for name in _TEXTBOOK]] = list(_TEXTBOOK.values())
     poses = problem.first_poses(traits)
     major = problem.ellipses[:, 2] + np.hypot(problem.ellipses[:, 3], problem.ellipses[:, 4])
     poses[..., 2] = LIMBUS_RADIUS_MM / major[:, None] - 1

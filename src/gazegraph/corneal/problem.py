@@ -40,7 +40,7 @@ class Problem:
             self._targets = np.array(targets)[:, None, None]
 
     def first_poses(self, traits: Floats) -> Floats:
-        """Return both poses that each outline suggests, for (traits,) or (hypotheses, traits)."""
+        """Return both poses that each outline suggests, for one set of traits or one for each."""
         x, y, radius, p, q = self.ellipses.T[..., None]
         stretch = (p + 1j * q) / radius
         tilts = np.sqrt(traits[..., INDEX["limbus_oval"]] - stretch)
@@ -73,7 +73,7 @@ class Problem:
         for index, pair in zip((0, 3, 5, 7, 9, 13), pairs, strict=True):
             predicted[..., index], predicted[..., index + 1] = pair.real, pair.imag
         if self._size == LABELS.stop:
-            cornea, axis = eye.cornea(), eye.visual_axis()
+            cornea, axis = eye.cornea(), eye.visual_axis
             predicted[..., 15:18] = axis - unit(self._targets - cornea)
             radius = traits.cornea_radius_mm[..., None]
             point = reflection_point(axis, cornea, radius, USUAL_TARGET_MM)

@@ -13,7 +13,7 @@ from gazegraph.messages.limbus import Ellipse
 _RADIUS = 9
 """Pixels. At this size the outline of a tilted iris is still within a pixel or two of a circle."""
 _RADII = _RADIUS * np.array([0.78, 0.9, 1.02, 1.16])
-_RIVAL_SHARE = 0.7
+_RIVAL_SHARE = 0.62
 
 
 def iris_candidates(pixels: Pixels, radius: float, count: int = 3) -> list[Ellipse]:

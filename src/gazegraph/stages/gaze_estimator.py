@@ -30,7 +30,7 @@ Eyes = list[Observation]
 class GazeEstimatorParameters(Parameters):
     method: str = parameter(
         "default",
-        "default fits and learns the person's eye; paper assumes a textbook eye, as Chong et al. do",
+        "default learns the person's eye; paper assumes a textbook eye, as Chong et al. do",
         choices=tuple(METHODS),
     )
     profile: str = parameter("", "a person's profile; without one, population values are refined")
