@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from support.recalibration import errors, simulate
+from support.recalibration import EPOCH, errors, messages, simulate
 
+from gazegraph.recordings.bag_writer import BagWriter
 from gazegraph.saccades.selection import read_forest
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN
 from gazegraph.tables import read_table, write_table
@@ -51,16 +52,18 @@ def anchor_rows(name, delay=1000):
 
 @pytest.mark.parametrize(
     ("name", "options", "share"),
-    [("p1.csv", (), 0.25), (r"C:\study\P1.CSV", (), 0.25), ("p1", ("--causal",), 0.5)],
+    [("p1.csv", (), 0.25), (r"C:\FOLDER\P1.CSV", (), 0.25), ("p1", ("--causal",), 0.5)],
 )
-def test_anchors_correct_their_file(recalibrate, name, options, share):
+def test_anchors_correct_their_file(recalibrate, tmp_path, name, options, share):
+    name = name.replace("FOLDER", tmp_path.name)
     said, points = recalibrate(*options, anchors=HEADER + anchor_rows(name))
     assert np.nanmean(errors(points, TRUTH)) < share * np.nanmean(errors(TRACK.points, TRUTH))
     assert f"with {len(TRACK.looks)} anchors" in said
 
 
 def test_anchors_of_other_files_and_times_are_passed_over(recalibrate):
-    said, points = recalibrate(anchors=HEADER + anchor_rows("p10.csv") + anchor_rows("p1.csv", 0))
+    others = anchor_rows("p10.csv") + anchor_rows("day2/p1.csv") + anchor_rows("p1.csv", 0)
+    said, points = recalibrate(anchors=HEADER + others)
     assert "with 0 anchors" in said
     np.testing.assert_array_equal(points, recalibrate()[1])
 
@@ -82,6 +85,16 @@ def test_the_papers_method_works_out_of_the_box_and_takes_no_anchors(recalibrate
     assert "SacCalib selected" in said
     assert 0.005 < np.nanmean(errors(points, TRACK.points)) < 0.5
     assert "default method" in recalibrate("--method", "paper", anchors=HEADER, fails=True)
+
+
+def test_a_bag_brings_its_own_screen_and_anchors(gazegraph, tmp_path):
+    track, truth = simulate(15)
+    with BagWriter(tmp_path / "bag") as writer:
+        for index, (topic, message) in enumerate(messages(track)):
+            writer.write(topic, message, EPOCH + index)
+    gazegraph("recalibrate", tmp_path / "bag", "--out", tmp_path)
+    pixels = read_table(tmp_path / "bag.csv", ["t_s"]).numbers("x_px", "y_px")
+    assert np.nanmean(errors(USUAL_SCREEN.from_pixels(pixels), truth)) < 0.4
 
 
 def test_an_input_is_never_replaced(recalibrate, tmp_path):

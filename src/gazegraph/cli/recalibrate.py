@@ -8,7 +8,7 @@ import numpy as np
 
 from gazegraph.cli.gaze_options import add_gaze_options, gaze_options, result_paths
 from gazegraph.errors import InputError
-from gazegraph.recordings.anchor_table import AnchorTable
+from gazegraph.recordings.anchors import AnchorTable, recorded_looks
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions
 from gazegraph.saccades.attributes import vanishing_times
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--anchors",
         type=Path,
         metavar="CSV",
-        help="file, t_start_s, t_end_s, x_px, y_px: where the person probably looked",
+        help="file, t_start_s, t_end_s, x_px, y_px: where the person probably looked (a bag has its own)",
     )
     add("--causal", action="store_true", help="use only the past, as the node does")
     add(
@@ -64,6 +64,8 @@ def recalibrate_file(
     recording = read_gaze_file(file, options)
     screen, times, size_px = recording.screen, recording.times, recording.screen.size_px
     given = anchors.looks(file, screen) if anchors else []
+    if not anchors and not method.forest and recording.format == "bag":
+        given = recorded_looks(file)
     looks = [look for look in given if times[0] <= look.end and look.start <= times[-1]]
     vanishings: list[float] = []
     if method.forest and method.forest.needs_latency:
@@ -80,7 +82,7 @@ def recalibrate_file(
     write_table(
         result, {"t_s": times, "x_px": x, "y_px": y, "valid": np.isfinite(x), "corrected": warped}
     )
-    used = f" with {len(looks)} anchors" if anchors else ""
+    used = f" with {len(looks)} anchors" if anchors or looks else ""
     reason = pieces[-1][1].reason if pieces else "the head never rested"
     when = "at the end, " if len(pieces) > 1 else ""
     return f"{result}: {warped.mean():.0%} corrected{used}; {when}{reason}"

@@ -15,6 +15,11 @@ class Anchor(Message):
     screen_x: float
     screen_y: float
 
+    @property
+    def is_near_screen(self) -> bool:
+        """False for NaN, and for pixels sent by mistake."""
+        return abs(self.screen_x - 0.5) <= 1 and abs(self.screen_y - 0.5) <= 1
+
 
 @dataclass(slots=True)
 class Saccade(Message):

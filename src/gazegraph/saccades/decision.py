@@ -12,7 +12,7 @@ from gazegraph.saccades.steps import Steps
 _CAUTIONS = 0, 1.5, 3
 _STRENGTHS = 1.0, 0.8, 0.6, 0.35
 _HARM_WEIGHT, _HARMLESS_DEGREES = 16.0, 0.025
-_WORTHWHILE_DEGREES = 0.05
+_WORTHWHILE_DEGREES = 0.035
 _UNAVOIDABLE_DEGREES = 0.15
 """No warp removes this much of a fixation's error: eyes do not land exactly."""
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import numpy.ma  # or np.median would load it, for 20 ms, in the middle of the stream
 
 from gazegraph.arrays import Floats
 from gazegraph.saccades.distortion import extent

@@ -201,7 +201,7 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
         self.announce(reason)
 
     def _on_anchor(self, anchor: Anchor) -> None:
-        if not (abs(anchor.screen_x - 0.5) <= 1 and abs(anchor.screen_y - 0.5) <= 1):
+        if not anchor.is_near_screen:
             raise InputError("screen_x and screen_y must run from 0 to 1, not in pixels")
         if not self._live or self._epoch is None:
             return
