@@ -4,6 +4,7 @@ export const TRACE_SECONDS = 10;
 const TRAIL_SECONDS = 1.5;
 const GAP_SECONDS = 0.25;
 const GRID_DEGREES = 10;
+const LABEL_PX = 16;
 const style = getComputedStyle(document.documentElement);
 const colour = (name) => style.getPropertyValue(`--${name}`);
 
@@ -64,12 +65,13 @@ export function drawMap(canvas, { targets, screen, attention, error95, status },
   const middle = [(left + right) / 2, (top + bottom) / 2];
   const place = ([x, y]) => [width / 2 + (x - middle[0]) * scale, height / 2 + (y - middle[1]) * scale];
 
-  for (const degrees of gridSteps(middle[0] - width / 2 / scale, middle[0] + width / 2 / scale)) {
+  const [across, down] = [width, height].map((size) => (size / 2 - LABEL_PX) / scale);
+  for (const degrees of gridSteps(middle[0] - across, middle[0] + across)) {
     const [x] = place([degrees, 0]);
-    line(context, [[x, 0], [x, height - 16]], "line");
+    line(context, [[x, 0], [x, height - LABEL_PX]], "line");
     label(context, `${degrees}°`, [x, height - 6], "quiet");
   }
-  for (const degrees of gridSteps(middle[1] - height / 2 / scale, middle[1] + (height / 2 - 16) / scale)) {
+  for (const degrees of gridSteps(middle[1] - down, middle[1] + down)) {
     const [, y] = place([0, degrees]);
     line(context, [[0, y], [width, y]], "line");
   }
@@ -104,7 +106,7 @@ export function drawTrace(canvas, samples, looks) {
   const [low, high] = [Math.min(-10, ...values) - 3, Math.max(10, ...values) + 3];
   const [margin, band, now] = [34, 20, samples.at(-1)?.[0]];
   const x = (time) => Math.max(margin, width - ((now - time) / TRACE_SECONDS) * (width - margin));
-  const y = (degrees) => band + 4 + ((degrees - low) / (high - low)) * (height - band - 4);
+  const y = (degrees) => band + 4 + ((degrees - low) / (high - low)) * (height - band - 10);
 
   for (const degrees of gridSteps(low, high, high - low > 50 ? 20 : 10)) {
     line(context, [[margin, y(degrees)], [width, y(degrees)]], "line");
