@@ -126,7 +126,7 @@ class GazeMapper(PointCalibratedStage[GazeMapperParameters, Row, Look]):
             axis=2
         )
         own = np.where(same.any(axis=1), errors[same.argmax(axis=1)], np.nan)
-        return own, same @ validation.kept & np.isfinite(own)
+        return own, same @ validation.kept
 
     def _use(self, stored: MappingFile, source: object) -> None:
         self._mapper = ScreenGaze(stored, self._known_screen(), source)
