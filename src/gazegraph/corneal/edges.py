@@ -117,7 +117,9 @@ def shrink(pixels: Pixels, factor: float) -> tuple[Pixels, float]:
     """Return an image `factor` times smaller, and the factor."""
     # Sampling, then averaging 2x2 twice, is several times faster than a true area filter.
     halvings = min(max(round(np.log2(factor)), 0), 2)
-    scale = 2**halvings / factor
+    scale, least = 2**halvings / factor, int(2 * factor) + 1
+    if min(pixels.shape[:2]) < least:
+        pixels = np.asarray(cv2.copyMakeBorder(pixels, 0, least, 0, least, cv2.BORDER_REPLICATE))
     small = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
     for _ in range(halvings):
         small = cv2.resize(small, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

@@ -28,7 +28,7 @@ _STAYING = math.radians(4), 3.0
 """The usual change between frames, and the most that a greater one costs: saccades are common."""
 _AGREEING = math.radians(7), 12.0
 """The same between the two eyes, which converge by six degrees at arm's length."""
-_EVEN_SHARE = math.radians(6)
+_EVEN_SHARE = math.radians(10)
 """Errors well below this leave the eyes equal weight, so that the origin holds still."""
 
 

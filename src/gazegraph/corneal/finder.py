@@ -18,6 +18,8 @@ from gazegraph.messages.limbus import Ellipse
 _SIZE_SPREAD = 0.22
 _LEAST_CONTRAST, _MOST_CLUTTER = 0.3, 0.5
 _LEAST_LIKENESS, _LEAST_LIKENESS_WITH_PUPIL = 2.4e-4, 5e-5
+_USUAL_SHARE = 0.15
+"""The limbus's radius over the width of a picture of one eye."""
 _STILL_TRACKED = 0.75
 """The share of the previous frame's score below which the whole crop is searched again."""
 
@@ -101,7 +103,7 @@ class _Lead:
 
     def _has_iris_shape(self, ellipse: Ellipse) -> bool:
         return (
-            0.7 < ellipse.r_major / self._radius < 1.4 and ellipse.r_minor > 0.4 * ellipse.r_major
+            0.75 < ellipse.r_major / self._radius < 1.4 and ellipse.r_minor > 0.4 * ellipse.r_major
         )
 
 
@@ -123,14 +125,18 @@ def find_any_size(pixels: Pixels, smallest: float = 11) -> Sighting | None:
     largest = min(pixels.shape[:2]) / 2
     radii = largest / 1.3 ** np.arange(math.floor(math.log(largest / smallest, 1.3)) + 1)
     found = [sighting for radius in radii if (sighting := _search(pixels, radius))]
-    best = max(
-        found, key=lambda s: s.score * s.limbus.support / s.ellipse.r_major**0.5, default=None
-    )
+
+    def merit(sighting: Sighting) -> float:
+        # In an eye's picture the socket is larger than the iris, and its corners are smaller.
+        oddness = math.log(sighting.ellipse.r_major / (_USUAL_SHARE * pixels.shape[1])) / 0.55
+        return sighting.score * sighting.limbus.support * math.exp(-0.5 * oddness**2)
+
+    best = max(found, key=merit, default=None)
     # In infrared a pupil makes a fine iris. It is whole and sharp, as an iris under lids is not.
     for sighting in found:
         pupil, size = sighting.pupil, sighting.ellipse.r_major
         if best and pupil and _is_same(pupil.ellipse, best.ellipse):
-            best = sighting if pupil.support > 0.6 and pupil.noise < 0.005 * size else best
+            best = sighting if pupil.support > 0.5 and pupil.noise < 0.007 * size else best
     return best
 
 

@@ -33,7 +33,7 @@ _ANNEALING = 3.0, 1.5, 0.8, 0.4
 _TEMPERATURE = 0.02
 _DARKNESS_WEIGHT, _EDGE_WEIGHT, _NEAR_EDGE = 0.25, 1.0, 1.5
 """A, B and delta of Eq. 1."""
-_LEAST_SCORE = 0.5
+_LEAST_SCORE = 0.85
 _LIMBUS_TO_CORNEA = np.sqrt((CORNEA_RADIUS_MM / LIMBUS_RADIUS_MM) ** 2 - 1)
 _AROUND = directions(64) @ np.array([1, 1j])
 
@@ -57,7 +57,7 @@ class PaperFinder:
             pose, score = self._filter(
                 evidence, _pose(moved(previous, -corner / scale, -corner / scale, 1 / scale))
             )
-        if score < _LEAST_SCORE:
+        if not previous or score < _LEAST_SCORE:
             candidates = evidence.hough()
             evidence.set_iris(candidates[0])
             pose, score = self._filter(evidence, candidates[evidence.scores(candidates).argmax()])

@@ -54,13 +54,15 @@ class EyeTracker:
         radius = info.k[0] / binning * self._finder.expected_radius(view.limbus_radius) / view.depth
         if radius < SMALLEST_RADIUS:
             return EyeLimbus(view, Status.TOO_FAR)
+        if radius > max(pixels.shape):
+            return EyeLimbus(view, Status.LOST)
         left, top = info.to_full_image(np.zeros(2)).tolist()
         age, previous = math.inf, None
         if self._last and stamp > self._last[0]:
             age = stamp - self._last[0]
             if age <= _LONGEST_GAP:
                 previous = moved(self._last[1], -left / binning, -top / binning, 1 / binning)
-        found = self._finder.find(pixels, radius, previous) if radius < max(pixels.shape) else None
+        found = self._finder.find(pixels, radius, previous)
         if found is None:
             if _is_blurred(pixels, radius):
                 return EyeLimbus(view, Status.DEFOCUSED)

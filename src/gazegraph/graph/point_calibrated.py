@@ -70,7 +70,7 @@ class PointCalibratedStage(CalibratedStage[P], Generic[P, Sample, Look]):
         ids = list(self._looks)
         errors, kept = self.fit(list(self._looks.values()))
         self.announce("solve")
-        error = float(np.mean(errors[kept]))
+        error = float(np.nanmean(errors[kept]))
         rejected = [name for name, used in zip(ids, kept, strict=True) if not used]
         message = f"{kept.sum()} of {len(ids)} points kept, error {math.degrees(error):.2f} degrees"
         return Solution(True, message, error, ids, errors, rejected)

@@ -1,0 +1,151 @@
+"""The limbus in simulated pictures, and what is said when there is none."""
+
+import csv
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.eyes import FRAME, still, true_ellipse, view_of
+
+from gazegraph.corneal.ellipse import apart, mean_radius, moved
+from gazegraph.corneal.finder import EdgeFinder, find_any_size
+from gazegraph.corneal.tracking import FINDERS, EyeTracker
+from gazegraph.errors import InputError
+from gazegraph.messages.base import SECOND, Status
+
+
+def error_share(found, truth):
+    return max(apart(found, truth), abs(mean_radius(found) - mean_radius(truth))) / truth.r_major
+
+
+@pytest.mark.parametrize(("radius", "share"), [(15, 0.08), (30, 0.04), (110, 0.015), (300, 0.015)])
+@pytest.mark.parametrize("seed", [0, 3])
+def test_any_size_is_found_from_a_rough_radius(radius, share, seed):
+    eye = still((8, -5), seed=seed)
+    truth = true_ellipse(eye.limbus)
+    scale = radius / truth.r_major
+    how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    pixels = cv2.resize(eye.pixels, None, fx=scale, fy=scale, interpolation=how)
+    for guess in (0.85, 1.18):
+        found = EdgeFinder().find(pixels, guess * radius)
+        assert error_share(found.ellipse, moved(truth, *[(scale - 1) / 2] * 2, scale)) < share
+
+
+def as_infrared(pixels):
+    """Grey, with an iris nearly as pale as the sclera and the pupil still black."""
+    levels = np.interp(pixels[..., 2], [0, 45, 85, 255], [0, 20, 140, 230])
+    return levels.astype(np.uint8)
+
+
+@pytest.mark.parametrize(
+    "light",
+    [as_infrared, lambda p: p // 4, lambda p: (p * (0.5, 0.8, 1)).astype(np.uint8)],
+    ids=["infrared", "dim", "warm"],
+)
+def test_the_light_does_not_matter(light):
+    eye = still((8, -5), seed=1)
+    found = EdgeFinder().find(light(eye.pixels), 116)
+    assert error_share(found.ellipse, true_ellipse(eye.limbus)) < 0.03
+
+
+def test_the_size_can_be_left_open():
+    eye = still()
+    assert error_share(find_any_size(eye.pixels).ellipse, true_ellipse(eye.limbus)) < 0.02
+
+
+def test_an_iris_a_radius_off_centre_is_found():
+    eye = still()
+    pixels = cv2.copyMakeBorder(eye.pixels, 160, 0, 0, 200, cv2.BORDER_REPLICATE)
+    found = EdgeFinder().find(pixels, 116)
+    assert error_share(found.ellipse, moved(true_ellipse(eye.limbus), 0, 160)) < 0.02
+
+
+@pytest.mark.parametrize(("method", "share"), [("default", 0.02), ("paper", 0.1)])
+def test_a_blink_is_told_from_loss_and_blur_and_tracking_recovers(method, share):
+    tracker, open_eye, closed = EyeTracker(method), still(), still(closure=1.0)
+    blurred = cv2.GaussianBlur(open_eye.pixels, (0, 0), 25)
+
+    def track(pixels, stamp):
+        return tracker.track(view_of(open_eye), pixels, stamp)
+
+    assert track(closed.pixels, 0).status == Status.LOST
+    assert track(open_eye.pixels, FRAME).status == Status.VALID
+    assert track(closed.pixels, 2 * FRAME).status == Status.BLINK
+    assert track(closed.pixels, 2 * SECOND).status == Status.LOST
+    if method == "default":
+        assert track(blurred, 3 * SECOND).status == Status.DEFOCUSED
+    for stamp in (4 * SECOND, 4 * SECOND + FRAME):
+        assert (
+            error_share(track(open_eye.pixels, stamp).ellipse, true_ellipse(open_eye.limbus))
+            < share
+        )
+
+
+def test_tracking_follows_the_full_image_when_the_crop_moves(monkeypatch):
+    eye, tracker = still(), EyeTracker()
+    first = tracker.track(view_of(eye), eye.pixels, 0)
+    monkeypatch.setattr("gazegraph.corneal.finder.iris_candidates", lambda *_: [])
+    roi = replace(eye.camera_info.roi, x_offset=eye.camera_info.roi.x_offset + 80)
+    view = replace(view_of(eye), camera_info=replace(eye.camera_info, roi=roi))
+    second = tracker.track(view, eye.pixels[:, 80:], FRAME)
+    assert apart(moved(second.ellipse, 80, 0), first.ellipse) < 0.5
+
+
+@settings(max_examples=25)
+@given(
+    st.integers(1, 90),
+    st.integers(1, 90),
+    st.floats(6, 80),
+    st.sampled_from([1, 2, 256]),
+    st.sampled_from(list(FINDERS)),
+)
+def test_blank_and_noisy_pictures_of_any_shape_hold_no_iris(height, width, radius, levels, method):
+    pixels = np.random.default_rng(height).integers(0, levels, (height, width, 3), np.uint8)
+    found = FINDERS[method]().find(pixels, radius, None)
+    assert found is None or (method == "paper" and levels == 256)
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({"depth": np.nan}, Status.LOST),
+        ({"head_roll": np.inf}, Status.LOST),
+        ({"depth": 0.001}, Status.LOST),
+        ({"depth": 20.0}, Status.TOO_FAR),
+    ],
+)
+def test_an_impossible_view_is_not_answered(change, status):
+    eye = still()
+    assert EyeTracker().track(replace(view_of(eye), **change), eye.pixels).status == status
+
+
+def test_an_uncalibrated_camera_is_named():
+    eye = still()
+    view = replace(view_of(eye), camera_info=replace(eye.camera_info, k=np.zeros(9)))
+    with pytest.raises(InputError, match="uncalibrated"):
+        EyeTracker().track(view, eye.pixels)
+
+
+def test_real_photographs_at_their_own_size(shared_data):
+    folder, misses = shared_data / "eyes/london", []
+    for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
+        found = EdgeFinder().find(cv2.imread(str(folder / row["file"])), 18)
+        centre = complex(found.ellipse.cx, found.ellipse.cy) if found else np.inf
+        misses.append(abs(centre - complex(float(row["cx"]), float(row["cy"]))))
+    assert np.mean(np.array(misses) < 3) > 0.95
+
+
+def test_the_iris_is_followed_through_a_real_infrared_clip(shared_data):
+    video = cv2.VideoCapture(str(shared_data / "eyes/deepvog_clip/demo.mp4"))
+    finder, found, on_pupil = EdgeFinder(), None, []
+    for _ in range(300):
+        pixels = video.read()[1]
+        if found := finder.find(pixels, 112, found and found.ellipse):
+            y, x = np.nonzero(pixels[40:, :, 1] < 25)
+            centre = complex(found.ellipse.cx, found.ellipse.cy - 40)
+            on_pupil.append(abs(centre - complex(np.median(x), np.median(y))) < 30 if len(x) else 1)
+    assert len(on_pupil) > 240
+    assert np.mean(on_pupil) > 0.95
