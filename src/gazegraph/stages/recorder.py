@@ -66,7 +66,7 @@ class Recorder(Stage[RecorderParameters]):
         self.now: Callable[[], int] = time.time_ns
         self.namespace = ""
         self.session = Session(Header(), directory=parameters.directory, consent=parameters.consent)
-        self._directory = parameters.directory or DEFAULT_DIRECTORY
+        self._announced: Session | None = None
         self._may_take_directory = bool(parameters.directory)
         self._writer: BagWriter | None = None
         self._needs_consent = False
@@ -92,7 +92,6 @@ class Recorder(Stage[RecorderParameters]):
 
     def restore(self, message: Session) -> None:
         self.session = replace(message, recording=False, bag="")
-        self._directory = message.directory or self._directory
 
     def start(self) -> None:
         self._update()
@@ -145,24 +144,22 @@ class Recorder(Stage[RecorderParameters]):
             if not isinstance(entry[1], Calibration | Recalibration)
         }
         self.session = Session(
-            Header(), uuid.uuid4().hex, name, directory=self._directory, consent=request.consent
+            Header(), uuid.uuid4().hex, name, directory=self._directory(), consent=request.consent
         )
         return self._update()
 
     def _start(self, _: Empty) -> Outcome:
         """Record into a new bag, keeping participant and calibration."""
-        return self._outcome(self.session.bag) if self._writer else self._record(FileRequest(""))
+        return self._record(FileRequest(""))
 
     def _record(self, request: FileRequest) -> Outcome:
         """Like ``start``, into another folder."""
-        if self._writer:
+        if self._writer and request.path:
             raise InputError(f"already recording into {self.session.bag}; stop that first")
-        self.session = replace(self.session, directory=request.path or self._directory)
+        self.session = replace(self.session, directory=request.path or self._directory())
         self._may_take_directory = bool(request.path)
         outcome = self._update()
-        if outcome.success:
-            self._directory = self.session.directory
-        else:
+        if request.path and not outcome.success:
             self._stop(Empty())
         return outcome
 
@@ -194,6 +191,9 @@ class Recorder(Stage[RecorderParameters]):
     def _write(self, topic: Topic[Any], message: Message) -> None:
         if self._writer:
             self.write_data(topic, serialize(message), self.now())
+
+    def _directory(self) -> str:
+        return self.session.directory or self.parameters.directory or DEFAULT_DIRECTORY
 
     def _lacks_consent(self) -> bool:
         return self._needs_consent and not self.session.consent
@@ -271,7 +271,9 @@ class Recorder(Stage[RecorderParameters]):
             self.health.clear("disk")
 
     def _announce(self) -> None:
-        self.session = replace(self.session, header=Header(self.now()))
+        if self.session == self._announced:
+            return
+        self.session = self._announced = replace(self.session, header=Header(self.now()))
         self.health.values["recording"] = self.session.bag or "off"
         self._session.publish(self.session)
         self._write(topics.SESSION, self.session)
