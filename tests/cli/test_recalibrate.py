@@ -97,6 +97,15 @@ def test_a_bag_brings_its_own_screen_and_anchors(gazegraph, tmp_path):
     assert np.nanmean(errors(USUAL_SCREEN.from_pixels(pixels), truth)) < 0.4
 
 
+def test_many_files_give_what_each_gives_alone(gazegraph, tmp_path):
+    files = [write_gaze(tmp_path / f"{n}.csv", simulate(6, seed=n)[0]) for n in range(16)]
+    for folder, chosen in (("all", files), ("one", files[5:6])):
+        gazegraph(
+            "recalibrate", *chosen, *GEOMETRY, "--method", "paper", "--out", tmp_path / folder
+        )
+    assert (tmp_path / "all/5.csv").read_text() == (tmp_path / "one/5.csv").read_text()
+
+
 def test_an_input_is_never_replaced(recalibrate, tmp_path):
     assert "is an input" in recalibrate("--out", tmp_path, fails=True)
 

@@ -1,7 +1,13 @@
 """``gazegraph recalibrate``"""
 
 import argparse
+import multiprocessing
+import os
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +23,10 @@ from gazegraph.saccades.offline import Track, corrected, fit_causally, fit_whole
 from gazegraph.saccades.selection import read_forest
 from gazegraph.tables import write_table
 
+_FILES_WORTH_A_PROCESS = 8
+_MOST_PROCESSES = 4
+"""Each may need half a gigabyte."""
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_gaze_options(parser)
@@ -25,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--anchors",
         type=Path,
         metavar="CSV",
-        help="file, t_start_s, t_end_s, x_px, y_px: where the person probably looked (a bag has its own)",
+        help="likely looks: file, t_start_s, t_end_s, x_px, y_px (a bag has its own)",
     )
     add("--causal", action="store_true", help="use only the past, as the node does")
     add(
@@ -48,8 +58,18 @@ def run(arguments: argparse.Namespace) -> None:
     method = Method(read_forest(arguments.forest) if paper else None)
     anchors = AnchorTable(arguments.anchors) if arguments.anchors else None
     options = replace(gaze_options(arguments), with_origins=True)
-    for file, result in zip(arguments.files, results, strict=True):
-        print(recalibrate_file(file, result, options, method, anchors, arguments.causal))
+    work = partial(
+        recalibrate_file, options=options, method=method, anchors=anchors, causal=arguments.causal
+    )
+    workers = min(len(results) // _FILES_WORTH_A_PROCESS, os.cpu_count() or 1, _MOST_PROCESSES)
+    with ExitStack() as stack:
+        lines: Iterable[str] = map(work, arguments.files, results)
+        if workers > 1:
+            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            lines = pool.map(work, arguments.files, results)
+        for line in lines:
+            print(line)
 
 
 def recalibrate_file(

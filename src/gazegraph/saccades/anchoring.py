@@ -17,6 +17,7 @@ _HYPOTHESES = 192
 _SCATTERS = {0.3: 0.25, 0.55: 0.6, 0.9: 0.15}
 """Degrees per axis by which right anchors miss, each with its probability."""
 _PRIOR_RIGHT, _PRIOR_WRONG = 6, 2
+"""The application's record is taken to start with this many right and wrong anchors."""
 _NEIGHBOUR_DEGREES = 3.5
 _TEMPER = 0.6
 _NEGLIGIBLE = 1e-9
@@ -48,6 +49,7 @@ def weigh_sightings(
     evidence = [0.0]
     for index, terms in enumerate(basis(reported)):
         yield
+        # A Kalman update of every hypothesis, kept by the children that find the anchor right.
         look = np.kron(np.eye(2), terms).T
         cross = (covariances.reshape(-1, SIZE) @ look).reshape(-1, SIZE, 2)
         (xx, xy), (_, yy) = (look.T @ cross).transpose(1, 2, 0)
@@ -89,6 +91,7 @@ def _thin(weights: Floats, turn: int) -> tuple[Integers, Floats]:
         return np.flatnonzero(claims), weights[claims > 0]
     tails = np.cumsum(np.sort(claims))[-_HYPOTHESES:]
     chances = np.minimum(claims / (tails / np.arange(1, _HYPOTHESES + 1)).min(), 1)
+    # Systematic sampling, whose offset moves on by the golden ratio in place of a random number.
     marks = np.floor(np.cumsum(chances) + (turn + 1) * _GOLDEN % 1)
     chosen = np.flatnonzero(np.diff(marks, prepend=0))
     return chosen, weights[chosen] / chances[chosen]

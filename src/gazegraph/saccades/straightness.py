@@ -23,6 +23,7 @@ _LEAST_SCATTER = 0.0005
 _STUDENT_FREEDOM = 4.0
 _HARMONICS = np.arange(7)
 _USUAL_HABIT = 0.008
+"""The size of each term of a person's own curvature, as a share of the saccade's length."""
 _MIRAGE_DEGREES, _MIRAGE_DEGREES_PER_SCATTER = 0.025, 5.0
 _ROUGH_PRIOR_DEGREES = 0.5
 _ROUNDS = 4
@@ -68,6 +69,7 @@ def measure_bend(time: float, points: Floats, size: Floats) -> Bend | None:
 
 
 def _habits(direction: float, amplitude: float) -> Floats:
+    """Return waves in direction times slow waves in log amplitude."""
     turns = np.exp(1j * direction * _HARMONICS) / np.sqrt(1 + (_HARMONICS / 2) ** 2)
     waves = np.concatenate([turns.real, turns.imag[1:]])
     phase = 2 * np.log(amplitude)
