@@ -37,7 +37,7 @@ def test_launch_file_gives_gaze_on_loopback_and_ends_cleanly(name, tmp_path):
 def test_under_upstream_launch():
     if not importlib.util.find_spec("launch_testing"):
         pytest.skip("launch_testing comes with a ROS distribution; colcon test runs this there")
-    suite = Path(__file__).parents[1] / "launch_testing" / "launch_files.py"
+    suite = Path(__file__).parents[1] / "colcon" / "launch_files.py"
     assert (
         subprocess.run([sys.executable, "-m", "launch_testing.launch_test", suite]).returncode == 0
     )
