@@ -3,6 +3,7 @@
 import contextlib
 import io
 import itertools
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -48,13 +49,15 @@ def measure(_: Path) -> list[Figure]:
             with simulation(rig, bag, rate) as running:
                 running.run(seconds)
             size = sum(file.stat().st_size for file in bag.iterdir()) / seconds * 3600 / 1e9
-            began = time.perf_counter()
+            began, children = time.perf_counter(), os.times().children_user
             costs = {"reprocess": command("reprocess", bag)}
             if rig == "corneal":
-                # It takes two processes, so this one figure is by the clock on the wall.
+                # Other load lowers the figure by the clock on the wall, but hardly that by CPU.
                 speed = seconds / (time.perf_counter() - began)
                 figures.append(Figure(f"{name}: reprocess, two cores", speed, "x real", at_least=5))
-                costs = {"reprocess --from gaze_estimator": command("reprocess", bag, *LATER)}
+                busier = max(costs.pop("reprocess"), os.times().children_user - children)
+                costs["reprocess, by the busier process's CPU"] = busier
+                costs["reprocess --from gaze_estimator"] = command("reprocess", bag, *LATER)
             costs["export"] = command("export", bag)
             costs["export with video"] = command("export", bag, "--video")
             costs["report"] = command("report", bag, suffix=".html")

@@ -96,7 +96,11 @@ class Recording:
         self.path, self.namespace = bag.path, bag.namespace
         self.on_screen = topics.GAZE_RAW in bag
         """Whether the source measures a point on a screen, rather than a ray."""
-        self.frame_id = next(bag.messages(source)).header.frame_id
+        reader, logged, data = next(bag.records(source))
+        first = reader.decode(data).header
+        self.frame_id: str = first.frame_id
+        self.delay: int = logged - first.stamp
+        """From the first sample's stamp to its log time, which may be of another clock."""
         self.gaze = Samples.take(columns[source])
         self.origins = _stack(columns[source], _ORIGIN)
         self.fields = columns.pop(source)

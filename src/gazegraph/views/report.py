@@ -44,7 +44,7 @@ class Moment:
     """The pictures of one frame, as data addresses."""
 
     seconds: float
-    status: str
+    caption: str
     eye: str
     own_view: str | None
 
@@ -99,7 +99,7 @@ def _contents(bag: Bag, recording: Recording) -> dict[str, Any]:
         "summary": summarise(whole),
         "trials": [(span, summarise(span)) for span in recording.trials],
         "truth": accuracy.truth_error(recording),
-        "moments": _moments(bag, recording),
+        "moments": _moments(bag, recording, looking),
         "trace": plots.trace(recording),
         "time_axis": plots.TIME_AXIS,
         "lanes": _lanes(recording, looking),
@@ -117,17 +117,21 @@ def _contents(bag: Bag, recording: Recording) -> dict[str, Any]:
     }
 
 
-def _moments(bag: Bag, recording: Recording) -> list[Moment]:
-    """Take frames at even steps, not the best ones, so that the pictures show the tracking."""
-    moments = {}
-    for index in range(_PICTURES):
-        start = bag.start + (bag.end - bag.start) * (2 * index + 1) // (2 * _PICTURES)
-        for frame in islice(eye_frames(bag, start), _FRAMES_TRIED):
+def _moments(bag: Bag, recording: Recording, looking: Looking) -> list[Moment]:
+    """Take a frame of each target's longest look, or else frames at even steps."""
+    whole, moments = recording.whole, {}
+    longest = {look.label: look for look in sorted(looking.looks, key=lambda look: look.seconds)}
+    wanted = [((look.start + look.end) // 2, name) for name, look in longest.items()]
+    if len(wanted) < _PICTURES:
+        steps = range(1, 2 * _PICTURES, 2)
+        wanted = [(whole.start + (whole.end - whole.start) * s // steps.stop, "") for s in steps]
+    for stamp, target in sorted(wanted[:_PICTURES]):
+        for frame in islice(eye_frames(bag, stamp + recording.delay), _FRAMES_TRIED):
             if frame.gaze and frame.gaze.status != Status.BLINK and (pictures := frame.pictures()):
                 view = _own_view(frame)
                 moments[frame.stamp] = Moment(
                     recording.seconds(frame.stamp),
-                    frame.gaze.status.name.lower().replace("_", " "),
+                    f"looking at {target}" if target else frame.gaze.status.name.lower(),
                     _jpeg_address(pictures[0]),
                     None if view is None else _jpeg_address(view),
                 )
