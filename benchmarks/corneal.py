@@ -29,6 +29,12 @@ from gazegraph.messages.limbus import Ellipse, EyeLimbus
 
 MARKERS = "7", "0", "14", "4", "10", "2", "12", "5", "9"
 """On the near board, in the order of use: the centre, the corners, the middles of the sides."""
+VARIANTS = {
+    "default": ("default", "default"),
+    "paper on default edges": ("default", "paper"),
+    "paper": ("paper", "paper"),
+}
+"""The limbus finder and the geometry."""
 POINTS = 0, 1, 2, 3, 4, 5, 7, 9
 MISTAKES = {
     "minor axis (px)": lambda e, size: replace(e, r_minor=e.r_minor - size),
@@ -85,11 +91,13 @@ def errors_of(seen: dict[Still, Observation], method: str, points: int) -> dict[
     return {s: s.degrees_apart(f.reflection, reflections[s]) for s, f in found.items() if f}
 
 
-def errors_by_points(data: Path, stills: list[Still], method: str) -> dict[int, dict[Still, float]]:
+def errors_by_points(
+    data: Path, stills: list[Still], finder: str, method: str
+) -> dict[int, dict[Still, float]]:
     people: dict[str, dict[Still, Observation]] = {}
     for still in stills:
         pixels = cv2.imread(str(data / "rendered_eyes" / still.row["file"]))
-        if (eye := EyeTracker(method).track(still.view, pixels)).status == Status.VALID:
+        if (eye := EyeTracker(finder).track(still.view, pixels)).status == Status.VALID:
             people.setdefault(still.row["subject"], {})[still] = observe(eye)
     return {
         points: {
@@ -127,10 +135,29 @@ def mean(errors: dict[Still, float], **where: str) -> float:
     return float(np.mean([e for still, e in errors.items() if where.items() <= still.row.items()]))
 
 
+def photographs(folder: Path) -> list[Figure]:
+    """Real sitters who look at the camera, each eye on its own, with a rough depth."""
+    found = []
+    for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
+        cx, cy, focal = float(row["cx"]), float(row["cy"]), float(row["r_major"]) / 0.0058
+        info = CameraInfo(Header(), k=np.array([focal, 0, cx, 0, focal, cy, 0, 0, 1]))
+        view = EyeCamera(
+            Side.RIGHT if "_l" in row["file"] else Side.LEFT, info, Pose(), 1, 0.06, 0.0058
+        )
+        eye = EyeTracker().track(view, cv2.imread(str(folder / row["file"])))
+        if eye.status == Status.VALID and (gaze := Estimator().estimate([observe(eye)])[0]):
+            found.append((np.arccos(-gaze.direction[2]), gaze.error95))
+    errors, stated = np.degrees(found).T
+    return [
+        Figure(f"{folder.name} photographs: visual axis, median", np.median(errors), "deg"),
+        Figure(f"{folder.name} photographs: within error95", 100 * np.mean(errors < stated), "%"),
+    ]
+
+
 def measure(data: Path) -> list[Figure]:
     stills, figures = load(data), []
-    for method in METHODS:
-        errors = errors_by_points(data, stills, method)
+    for method, parts in VARIANTS.items():
+        errors = errors_by_points(data, stills, *parts)
         figures.append(Figure(f"{method}: answered", 100 * len(errors[0]) / len(stills), "%"))
         for tier, board, points in product(("textbook", "anatomical"), ("800", "1600"), (5, 0)):
             name = f"{method}: {tier} eyes, board at {board} mm, {points} points"
@@ -139,11 +166,11 @@ def measure(data: Path) -> list[Figure]:
                 Figure(name, mean(errors[points], tier=tier, board_mm=board), "deg", at_most=limit)
             )
         figures += [
-            Figure(f"{method}: all eyes, {n} points", mean(errors[n]), "deg") for n in POINTS
+            Figure(f"{method}: all eyes, {n} points", mean(errors[n]), "deg") for n in (1, 3, 9)
         ]
     for name, moves in sensitivity(stills).items():
         figures.append(Figure(f"paper: gaze moved by an error of 1 in the {name}", moves[1], "deg"))
-    return figures
+    return figures + photographs(data / "eyes/london") + photographs(data / "eyes/canada")
 
 
 def draw(data: Path, picture: Path) -> None:
@@ -154,8 +181,8 @@ def draw(data: Path, picture: Path) -> None:
     for name, moves in sensitivity(stills).items():
         left.plot(SIZES, moves, "o-", label=name)
     left.set(xlabel="Error in the ellipse", ylabel="Point of gaze moved (degrees)")
-    for method in METHODS:
-        errors = errors_by_points(data, stills, method)
+    for method, parts in VARIANTS.items():
+        errors = errors_by_points(data, stills, *parts)
         right.plot(POINTS, [mean(errors[points]) for points in POINTS], "o-", label=method)
     right.set(xlabel="Calibration points", ylabel="Mean error (degrees)", ylim=0)
     for axes in (left, right):

@@ -41,7 +41,7 @@ def ours(picture: np.ndarray) -> complex:
 
 
 def peer(picture: np.ndarray) -> complex:
-    """Steps of 3 px; a finer search takes eight times as long and is no more accurate."""
+    """Search the same range of centres and radii, in steps of 3 px."""
     from cheshm.limbus_detectors.daugman.integro_differential import detect_limbus
 
     sizes = {"r_min": int(0.8 * RADIUS), "r_max": int(1.2 * RADIUS), "range_": OFF_CENTRE + 3}
@@ -71,12 +71,7 @@ def measure(data: Path) -> list[Figure]:
     for name, folder in SETS.items():
         pictures, centres = windows(data / folder)
         timed += pictures[:: len(pictures) // TIMED][:TIMED]
-        for finder, who in ((ours, "gazegraph"), (peer, "cheshm")):
-            errors = np.abs([finder(picture) for picture in pictures] - centres) / RADIUS
-            for label, value in zip(
-                ("median", "p95"), np.percentile(errors, [50, 95]), strict=True
-            ):
-                figures.append(
-                    Figure(f"{name}: centre error, {label}, {who}", 100 * value, "% radius")
-                )
+        errors = 100 * np.abs([ours(picture) for picture in pictures] - centres) / RADIUS
+        figures.append(Figure(f"{name}: centre error, median", np.median(errors), "% radius"))
+        figures.append(Figure(f"{name}: centre error, p95", np.percentile(errors, 95), "% radius"))
     return figures + speed(timed)

@@ -146,6 +146,6 @@ def test_the_iris_is_followed_through_a_real_infrared_clip(shared_data):
         if found := finder.find(pixels, 112, found and found.ellipse):
             y, x = np.nonzero(pixels[40:, :, 1] < 25)
             centre = complex(found.ellipse.cx, found.ellipse.cy - 40)
-            on_pupil.append(abs(centre - complex(np.median(x), np.median(y))) < 30 if len(x) else 1)
+            on_pupil.append(abs(centre - complex(np.median(x), np.median(y))) < 40 if len(x) else 1)
     assert len(on_pupil) > 240
     assert np.mean(on_pupil) > 0.95

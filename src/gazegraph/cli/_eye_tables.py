@@ -46,8 +46,8 @@ class EyeTable:
         sizes = np.column_stack([depths, sigmas, radii]) / 1000
         rolls = np.radians(self._or("head_roll_deg", 0))
         self.views = [
-            EyeCamera(_SIDES[eye], _pinhole(*camera), Pose(), *size, roll)
-            for eye, camera, size, roll in zip(
+            EyeCamera(_SIDES[eye], _pinhole(*camera), Pose(), depth, sigma, radius, roll)
+            for eye, camera, (depth, sigma, radius), roll in zip(
                 eyes, cameras, sizes.tolist(), rolls.tolist(), strict=True
             )
         ]
@@ -84,7 +84,7 @@ class EyeTable:
 
     def moments(self) -> Iterator[tuple[int | None, list[int]]]:
         """Yield each stamp with its row, or with two if they are the two eyes."""
-        stamps = self.stamps or [None] * len(self.views)
+        stamps: Sequence[int | None] = self.stamps or [None for _ in self.views]
         for stamp, group in groupby(range(len(stamps)), stamps.__getitem__):
             rows = list(group)
             if stamp is not None and len(rows) == len({self.views[row].side for row in rows}):
@@ -96,7 +96,7 @@ class EyeTable:
         (values,) = self.optional(column).T
         return np.where(np.isnan(values), default, values)
 
-    def _require(self, holds: Mask, rule: str) -> None:
+    def _require(self, holds: Mask | np.bool_, rule: str) -> None:
         if not holds.all():
             raise InputError(f"{self._table.path}, row {holds.argmin() + 1}: {rule}")
 

@@ -71,7 +71,7 @@ def _track(arguments: argparse.Namespace) -> None:
     estimator.study([eye for eye in observations if eye], in_video=frames.stamps is not None)
     results = np.full((len(observations), len(_RESULTS + _ORIGIN)), np.nan)
     for stamp, rows in frames.moments():
-        seen = {row: eye for row in rows if (eye := observations[row])}
+        seen = {row: found for row in rows if (found := observations[row])}
         for row, eye in zip(seen, estimator.estimate(list(seen.values()), stamp), strict=True):
             if eye:
                 error = np.degrees(eye.error95)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gazegraph.arrays import Floats, Mask, angle_between
+from gazegraph.arrays import Floats, Integers, Mask, angle_between
 from gazegraph.corneal.anatomy import Belief
 from gazegraph.corneal.estimator import METHODS
 from gazegraph.corneal.fitting import ModelFit
@@ -20,7 +20,7 @@ FEWEST_POINTS = 3
 _MOST_FOLDS = 8
 _LARGEST_REJECTED_SHARE = 0.4
 _OUTLIER = math.radians(3)
-_TRUSTED = {"default": math.radians(3), "paper": math.radians(10)}
+_TRUSTED = {"default": math.radians(3), "paper": math.radians(20)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Calibrated:
 def typical(observations: Sequence[Observation]) -> Observation:
     """Return the frame of a look whose outlines lie nearest to the look's medians."""
     shapes = np.array([observation.shape for observation in observations])
-    return observations[np.linalg.norm(shapes - np.median(shapes, axis=0), axis=1).argmin()]
+    return observations[int(np.linalg.norm(shapes - np.median(shapes, axis=0), axis=1).argmin())]
 
 
 def calibrate(looks: Sequence[Sequence[Observation]], method: str = "default") -> Calibrated:
@@ -68,7 +68,7 @@ def calibrate(looks: Sequence[Sequence[Observation]], method: str = "default") -
 
 class _Eye:
     def __init__(self, method: ModelFit, observations: Sequence[Observation]) -> None:
-        self._method, self._observations = method, observations
+        self._method, self._observations = method, np.array(observations, object)
         self._prior = method.prior(observations[0].view.limbus_radius)
 
     def calibrate(self) -> tuple[Belief, Floats, Mask]:
@@ -86,14 +86,14 @@ class _Eye:
             suspects = worst_first[: min(1 + count // _MOST_FOLDS, len(indices) - fewest)]
             suspects = suspects[errors[suspects] > limit]
             if not len(suspects):
-                chosen = [self._observations[index] for index in indices]
+                chosen = list(self._observations[kept])
                 return self._method.explain(chosen, self._prior, True)[0].belief, errors, kept
             kept[suspects] = False
 
-    def _errors(self, fitted: Sequence[int], held_out: Sequence[int]) -> list[float]:
-        known = self._method.explain([self._observations[i] for i in fitted], self._prior, True)
+    def _errors(self, fitted: Integers, held_out: Integers) -> list[float]:
+        known = self._method.explain(list(self._observations[fitted]), self._prior, True)
         errors = []
-        for observation in (self._observations[index] for index in held_out):
+        for observation in self._observations[held_out]:
             options = self._method.hypotheses([observation], [known])[0]
             best = options.costs.argmin()
             cornea, seen = options.corneas[best], []

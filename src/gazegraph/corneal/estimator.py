@@ -22,6 +22,8 @@ METHODS = {"default": ModelFit(), "paper": PaperFit()}
 _LONGEST_GAP = SECOND // 8
 _ERROR95_IN_RMS = 1.85
 """Between a round normal error's 1.73 and a flat one's 1.96."""
+_UNMODELLED = math.radians(0.55)
+"""What light and lids do to the edges differs from what they did at calibration."""
 _ONE_IN_TWENTY = 2 * math.log(19)
 _NOT_AN_EYE = 70.0
 _STAYING = math.radians(4), 3.0
@@ -84,7 +86,7 @@ class Estimator:
         known = [self._explanations(observation, stamp) for observation in observations]
         options = self._method.hypotheses(observations, known)
         axes = [h.visual_axes @ o.to_frame.T for h, o in zip(options, observations, strict=True)]
-        estimates = []
+        estimates: list[EyeEstimate | None] = []
         for index, (observation, hypotheses) in enumerate(zip(observations, options, strict=True)):
             state, costs = self._state(observation), hypotheses.costs
             if not costs.min() < _NOT_AN_EYE:
@@ -119,7 +121,7 @@ class Estimator:
         axis, cornea = options.visual_axes[best], options.corneas[best]
         # The error must reach every hypothesis that cannot be ruled out.
         apart = 2 * np.arcsin(np.minimum(np.linalg.norm(options.visual_axes - axis, axis=1) / 2, 1))
-        errors = np.hypot(apart, _ERROR95_IN_RMS * np.sqrt(options.variances))
+        errors = np.hypot(apart, _ERROR95_IN_RMS * np.sqrt(options.variances + _UNMODELLED**2))
         error95 = float(errors[costs <= costs[best] + _ONE_IN_TWENTY].max())
         # Errors of tilt nearly cancel in the reflection, so it needs no smoothing.
         point = reflection_point(axis, cornea, options.cornea_radii[best], USUAL_TARGET_MM)

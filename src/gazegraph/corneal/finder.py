@@ -1,7 +1,7 @@
 """The default limbus finder: search, outline, measure, and refuse what is not an iris."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _LEAST_LIKENESS, _LEAST_LIKENESS_WITH_PUPIL = 2.4e-4, 5e-5
 _USUAL_SHARE = 0.15
 """The limbus's radius over the width of a picture of one eye."""
 _STILL_TRACKED = 0.75
-"""The share of the previous frame's score below which the whole crop is searched again."""
+"""The share of the best score since the last search below which the crop is searched again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class EdgeFinder:
     """Starts from the previous frame's limbus, and searches when that leads nowhere."""
 
     def __init__(self) -> None:
-        self._score = 0.0
+        self._best_score = 0.0
 
     def expected_radius(self, limbus_radius: float) -> float:
         return limbus_radius
@@ -46,12 +46,26 @@ class EdgeFinder:
     def find(
         self, pixels: Pixels, radius: float, previous: Ellipse | None = None
     ) -> Sighting | None:
-        found = _Lead(pixels, radius, previous).measure() if previous else None
-        if not found or found.score < _STILL_TRACKED * self._score:
+        found = _Lead(pixels, radius, _rounder(previous)).measure() if previous else None
+        if not found or found.score < _STILL_TRACKED * self._best_score:
             rivals = filter(None, (found, _search(pixels, radius)))
             found = max(rivals, key=lambda sighting: sighting.score, default=None)
-        self._score = found.score if found else 0.0
+            self._best_score = 0.0
+        self._best_score = max(self._best_score, found.score if found else 0.0)
         return found
+
+
+def _rounder(ellipse: Ellipse) -> Ellipse:
+    """A shape must be borne out in every frame, or it would creep along the lids."""
+    return replace(ellipse, r_minor=ellipse.r_minor + (ellipse.r_major - ellipse.r_minor) / 2)
+
+
+def _enlarged(pupil: Ellipse, r_major: float) -> Ellipse:
+    """Return the limbus that a pupil suggests."""
+    coefficients = to_coefficients(pupil)
+    coefficients[3:] /= PUPIL_FORESHORTENING
+    coefficients[2:] *= r_major / from_coefficients(coefficients).r_major
+    return from_coefficients(coefficients)
 
 
 class _Lead:
@@ -65,13 +79,8 @@ class _Lead:
         self._pupil = find_pupil(pixels, self._sketch, guess) if seek_pupil else None
         self.anchor = self._pupil if self._pupil and self._is_clear(self._pupil) else None
         if self.anchor:
-            share, enlarged = (
-                self.anchor.ellipse.r_major / guess.r_major,
-                to_coefficients(self.anchor.ellipse),
-            )
-            enlarged[3:] /= PUPIL_FORESHORTENING
-            enlarged[2:] *= guess.r_major / from_coefficients(enlarged).r_major
-            guess = from_coefficients(enlarged)
+            share = self.anchor.ellipse.r_major / guess.r_major
+            guess = _enlarged(self.anchor.ellipse, guess.r_major)
         self.rough, score = self._sketch.limbus(guess, share)
         misfit = math.log(max(self.rough.r_major / radius, 1e-3)) / _SIZE_SPREAD
         self.score = score * math.exp(-0.5 * misfit**4)
@@ -93,18 +102,20 @@ class _Lead:
             if pupil.noise < 0.012 * self._radius:
                 return None
             pupil = None
+        if pupil:
+            # In a soft picture, glints melt into the pupil's edge and move it.
+            pupil = replace(pupil, doubt=pupil.doubt * edges.outline.doubt)
         found = Sighting(ellipse, edges.outline, pupil, self.score)
         return found if self._has_iris_shape(ellipse) else None
 
     def _is_clear(self, pupil: Outline) -> bool:
-        """Tell whether a pupil is well outlined, and too small for a dark iris."""
-        is_small = pupil.ellipse.r_major < 0.68 * self._radius
-        return is_small and pupil.noise < 0.008 * self._radius and pupil.support > 0.38
+        """Tell whether a pupil is well outlined, in enough pixels, and is not a dark iris."""
+        has_size = 10 < pupil.ellipse.r_major < 0.68 * self._radius
+        return has_size and pupil.noise < 0.008 * self._radius and pupil.support > 0.38
 
     def _has_iris_shape(self, ellipse: Ellipse) -> bool:
-        return (
-            0.75 < ellipse.r_major / self._radius < 1.4 and ellipse.r_minor > 0.4 * ellipse.r_major
-        )
+        has_size = 0.75 < ellipse.r_major / self._radius < 1.4
+        return has_size and ellipse.r_minor > 0.4 * ellipse.r_major
 
 
 def _search(pixels: Pixels, radius: float) -> Sighting | None:

@@ -1,5 +1,7 @@
 """The limbus to a fraction of a pixel, from a rough outline."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gazegraph.arrays import Floats, Integers, Pixels
@@ -51,19 +53,21 @@ class LimbusEdges:
         white = _white(self._green.take(at + _OUTSIDE), red.take(at + _OUTSIDE), contrast)
         strength = np.minimum(contrast / (quantile(contrast * white, 0.88) + 1e-6), 1)
         strength *= (np.abs(peaks - _MIDDLE) < _SEARCH) * self._profiles.in_image
-        weights = _even(
-            (0.3 + 0.7 * _BELOW_UPPER_LID) * white * strength / (1 + (clutter / 0.15) ** 2)
-        )
-        self.outline = fit_outline(points, weights, rough, *(_NOISE_RANGE * self._radius))
+        purity = white / (1 + (clutter / 0.15) ** 2)
+        weights = _even(purity * strength * (0.3 + 0.7 * _BELOW_UPPER_LID))
+        outline = fit_outline(points, weights, rough, *(_NOISE_RANGE * self._radius))
         self._lenient = strength**0.15 / (1 + clutter**2) * _BELOW_UPPER_LID * _ABOVE_LOWER_LID
-        shares = self.outline.weights / (self.outline.weights.sum() + 1e-9)
+        shares = outline.weights / (outline.weights.sum() + 1e-9)
         self.contrast = float(shares @ (contrast / (outside + 0.004)))
         """The share of the sclera's light that the iris lacks."""
         self.sclera = float(shares @ self._green.take(at[:, 0] + _OUTSIDE[2]))
-        self.sideways = float(self.outline.weights @ directions(_RAYS)[:, 0] ** 2) / _RAYS
+        self.sideways = float(outline.weights @ directions(_RAYS)[:, 0] ** 2) / _RAYS
         """Up to a half, for the left and right arcs, which no lid can fake."""
         self.clutter = float(shares @ clutter)
         """Slope beside the edge over slope at it, which blur raises too."""
+        self._softness = min(self.clutter / _SOFT_CLUTTER, 2) ** 2 + 0.05
+        # Shadows shift whole arcs of a soft edge, which their scatter does not show.
+        self.outline = replace(outline, doubt=max(self._softness, 1))
 
     def _steepest(self, levels: Levels) -> tuple[Levels, Integers, Floats]:
         slopes = rise(levels, max(2.5, 0.6 / self._profiles.pixels_per_step))
@@ -77,7 +81,7 @@ class LimbusEdges:
         The softer the edges, the more the shape leans on the pupil's, or on an average eye's.
         """
         points, weights, radius = self.outline.points, self.outline.weights, self._radius
-        softness = min(self.clutter / _SOFT_CLUTTER, 2) ** 2 + 0.05
+        softness = self._softness
         if softness > 0.5:
             # Lids and shadows have blurred into every edge. More edges then beat purer ones, and
             # encoded values, in which resampling blurs, are less biased than linear light.
@@ -99,9 +103,8 @@ class LimbusEdges:
             kept = weights * tukey(residuals, radius * (0.008 + softness / 300))
             surprise = coefficients - expected
             # Most looks pass near the camera, but some are far from it: a heavy tail.
-            firmness[3:5] = (
-                1.5 * softness**2 / (1 + surprise[3:5] @ surprise[3:5] / (0.03 * radius) ** 2)
-            )
+            stretch = np.hypot(*surprise[3:5]) / (0.03 * radius)
+            firmness[3:5] = 1.5 * softness**2 / (1 + stretch**2)
             coefficients += least_squares_step(movement, residuals, kept, firmness, surprise)
         return from_coefficients(coefficients[:5])
 
@@ -116,6 +119,6 @@ def _white(green: Levels, red: Levels, contrast: Levels) -> Levels:
 
 def _even(weights: Floats | Levels) -> Floats:
     """Trim the end of each arc, where a lid begins to show, and scale the best weights to one."""
-    wrapped = np.concatenate([weights[-1:], weights, weights[:1]])
+    wrapped = np.concatenate([weights[-1:], weights, weights[:1]]).astype(float)
     weights = np.minimum(weights, np.sqrt(wrapped[2:] * wrapped[:-2]))
     return np.asarray(np.minimum(weights / (quantile(weights, 0.85) + 1e-12), 1), float)

@@ -30,6 +30,8 @@ class Outline:
     points: Floats
     weights: Floats
     noise: float
+    doubt: float = 1.0
+    """How many times larger the points' errors are than usual for their scatter."""
 
     @property
     def support(self) -> float:
@@ -40,7 +42,7 @@ class Outline:
     def edges(self) -> NDArray[np.float32]:
         """The points that count, as `EyeLimbus` holds them."""
         used = self.weights > _LEAST_WEIGHT
-        sigmas = _CORRELATED * self.noise / np.sqrt(self.weights[used])
+        sigmas = _CORRELATED * self.doubt * self.noise / np.sqrt(self.weights[used])
         return np.column_stack([self.points[used], sigmas]).astype(np.float32).ravel()
 
 

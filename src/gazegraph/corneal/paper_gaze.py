@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gazegraph.arrays import Floats
-from gazegraph.corneal.anatomy import INDEX, Belief, population
+from gazegraph.corneal.anatomy import INDEX, MEAN, Belief, population
 from gazegraph.corneal.fitting import Explanation, Hypotheses, ModelFit
 from gazegraph.corneal.observation import LABELS, Observation
 from gazegraph.corneal.problem import POSE, STEP, Problem
@@ -21,10 +21,11 @@ _TEXTBOOK = {
     "apex_up_mm": 0,
 }
 _KAPPA = np.array([INDEX["kappa_nasal_deg"], INDEX["kappa_up_deg"]])
+_USUAL_TILT = [INDEX["usual_tilt_right"], INDEX["usual_tilt_down"]]
 _UNKNOWN_KAPPA_DEG = 4.0
-_TILT_ERROR_DEG = 5.0
-"""Mostly from taking an oval limbus for a tilted circle."""
-_PUPIL_COST_PER_MM = 20.0
+_TILT_ERROR_DEG = 10.0
+"""From taking an oval limbus for a tilted circle, and from edges in whole pixels."""
+_PUPIL_COST_PER_MM, _ASTRAY_COST = 10.0, 100.0
 
 
 class PaperFit(ModelFit):
@@ -41,12 +42,15 @@ class PaperFit(ModelFit):
         if not labelled:
             return [Explanation(prior)]
         problem = Problem(observations, labelled)
-        errors = problem.errors(problem.eye(*_textbook(problem, prior.mean)))[..., LABELS]
-        errors = errors[np.arange(len(errors)), (errors[:, :, 0] ** 2).sum(axis=-1).argmin(axis=1)]
+        poses, traits = _textbook(problem, prior.mean)
+        errors = problem.errors(problem.eye(poses, traits))[..., LABELS]
+        chosen = np.arange(len(errors)), (errors[:, :, 0] ** 2).sum(axis=-1).argmin(axis=1)
+        errors = errors[chosen]
         slopes = (errors[:, 1 + POSE + _KAPPA] - errors[:, :1]) / STEP
         mean, covariance = prior.mean.copy(), prior.covariance.copy()
         mean[_KAPPA] -= np.linalg.lstsq(np.hstack(slopes).T, errors[:, 0].ravel(), rcond=None)[0]
         covariance[_KAPPA, _KAPPA] /= len(observations)
+        mean[_USUAL_TILT] = problem.tilts_in_frame(poses)[chosen].mean(axis=0)
         return [Explanation(Belief(mean, covariance))]
 
     def hypotheses(
@@ -54,12 +58,22 @@ class PaperFit(ModelFit):
     ) -> list[Hypotheses]:
         problem, beliefs = Problem(observations), [own[0].belief for own in known]
         poses, traits = _textbook(problem, np.array([[belief.mean] for belief in beliefs]))
-        # The paper leaves the sign open. The pupil lies behind the limbus, so it lags the tilt.
+        # The paper leaves the sign open. The pupil lies behind the limbus, so it lags the tilt,
+        # and the eye stays near where it pointed at calibration.
         heading = np.exp(-1j * np.arctan2(poses[..., 4], poses[..., 3]))
-        lead = (heading * [[observation.pupil_offset] for observation in observations]).real
+        lead = (heading * [[_beyond_usual(observation)] for observation in observations]).real
+        astray = ((problem.tilts_in_frame(poses) - traits[..., _USUAL_TILT]) ** 2).sum(axis=-1)
+        costs = _PUPIL_COST_PER_MM * lead + _ASTRAY_COST * astray
         doubts = np.array([[belief.covariance[_KAPPA, _KAPPA].sum()] * 2 for belief in beliefs])
         variances = (doubts + _TILT_ERROR_DEG**2) * np.radians(1) ** 2
-        return Hypotheses.each(problem.eye(poses, traits), _PUPIL_COST_PER_MM * lead, variances)
+        return Hypotheses.each(problem.eye(poses, traits), costs, variances)
+
+
+def _beyond_usual(observation: Observation) -> complex:
+    """Return the pupil's offset from where an average untilted eye has it."""
+    nasal, up = MEAN[[INDEX["pupil_nasal_mm"], INDEX["pupil_up_mm"]]]
+    usual = complex(observation.nasal * nasal, -up)
+    return observation.pupil_offset - usual if observation.pupil_radius else 0
 
 
 def _textbook(problem: Problem, traits: Floats) -> tuple[Floats, Floats]:

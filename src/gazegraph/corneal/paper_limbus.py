@@ -94,11 +94,11 @@ class PaperFinder:
 
 class _Evidence:
     def __init__(self, levels: Pixels) -> None:
-        self._levels = cv2.medianBlur(levels, 5)
+        self._levels = np.asarray(cv2.medianBlur(levels, 5), np.uint8)
         dx, dy = (cv2.Sobel(self._levels, cv2.CV_16S, *order) for order in ((1, 0), (0, 1)))
         strong = float(np.quantile(np.hypot(dx, dy), 0.85)) + 8
         edges = cv2.Canny(dx, dy, strong / 2, strong, L2gradient=True)
-        self._to_edge = cv2.distanceTransform(255 - edges, cv2.DIST_L2, 3)
+        self._to_edge = np.asarray(cv2.distanceTransform(255 - edges, cv2.DIST_L2, 3), np.float32)
         y, x = np.nonzero(edges)
         gradient = dx[y, x] + 1j * dy[y, x]
         self._edges, self._normals = x + 1j * y, gradient / np.abs(gradient)

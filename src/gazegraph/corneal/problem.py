@@ -51,6 +51,12 @@ class Problem:
         poses[..., 3], poses[..., 4] = tilts.real, tilts.imag
         return poses
 
+    def tilts_in_frame(self, poses: Floats) -> Floats:
+        """Return the poses' tilts as the usual tilt is counted: from the frame's -z."""
+        return np.asarray(
+            poses[..., 3:5] - np.concatenate([self._straight.real, self._straight.imag], axis=-1)
+        )
+
     def eye(self, poses: Floats, traits: Floats) -> Eye:
         """Return the eyes, and along one more axis those with each unknown moved by `STEP`."""
         unknowns = np.empty((*poses.shape[:2], len(_NUDGES)))

@@ -52,6 +52,8 @@ def find_pupil(pixels: Pixels, sketch: Sketch, limbus: Ellipse) -> Outline | Non
     weights = np.minimum(quantile(doubt, 0.2) / doubt, 1) * profiles.in_image
     points = profiles.points(refine_peaks(slopes, peaks))
     pupil = fit_outline(points, weights, rough, 0.0015 * scale, 0.02 * scale)
+    # Large scatter means glints or a pupil barely darker than the iris, and either misleads.
+    pupil = replace(pupil, doubt=max(pupil.noise / (0.005 * scale), 1) ** 1.5)
     return pupil if pupil.support > _LEAST_SUPPORT and _fits(pupil.ellipse, limbus) else None
 
 

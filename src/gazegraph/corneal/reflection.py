@@ -19,7 +19,7 @@ def mirror(rays: Floats, centre: Floats, radius: float) -> tuple[Floats, Floats]
 
 
 def reflection_point(
-    direction: Floats, centre: Floats, radius: float, distance: float | Floats = np.inf
+    direction: Floats, centre: Floats, radius: float | Floats, distance: float | Floats = np.inf
 ) -> Floats:
     """Return the point of the sphere that mirrors what lies along (..., 3) unit directions.
 

@@ -48,7 +48,9 @@ def iris_candidates(pixels: Pixels, radius: float, count: int = 3) -> list[Ellip
         found.append((x, y, (_RADII[scores[:, y, x].argmax()] + _RADIUS) / 2))
         cv2.circle(best, (x, y), _RADIUS // 2, (0,), cv2.FILLED)
     if found:
-        found.insert(0, (*_darkest_near(without_glints, *found[0][:2]), _RADIUS))
+        found.insert(
+            0, (*_darkest_near(np.asarray(without_glints, np.uint8), *found[0][:2]), _RADIUS)
+        )
     return [moved(circle(x + 0.5, y + 0.5, r), -0.5, -0.5, scale) for x, y, r in found]
 
 

@@ -48,7 +48,7 @@ class EyeTracker:
             raise InputError("the camera is uncalibrated; give its driver a calibration file")
         sizes = view.depth, view.depth_sigma, view.limbus_radius
         pose = *view.camera_pose.position, *view.camera_pose.orientation, view.head_roll
-        if not (all(map(math.isfinite, sizes + pose)) and min(sizes) > 0):
+        if not (all(map(math.isfinite, sizes + pose)) and min(sizes) > 0 and any(pose[3:7])):
             return EyeLimbus(view, Status.LOST)
         binning = max(info.binning_x, 1)
         radius = info.k[0] / binning * self._finder.expected_radius(view.limbus_radius) / view.depth
