@@ -67,7 +67,7 @@ def settling_seconds(controller: str, method: str) -> float:
     return samples[samples[:, 1] > SHARP_PX, 0].max()
 
 
-def calibration_blur(sweeps: int = 5) -> float:
+def calibration_blur(sweeps: int = 8) -> float:
     """Calibrate on the simulated person, in simulated time; return the worst blur that is left."""
     kinds = WideCamera, NarrowCamera
     wide, narrow = (kind(kind.parameters_type(source="sim", sway_depth=0.06)) for kind in kinds)

@@ -232,3 +232,12 @@ def test_noisy_crops_keep_to_the_budget(rate):
 def test_a_region_must_be_a_rectangle():
     with pytest.raises(InputError, match="left, top, right, bottom"):
         EyeCropperParameters(region=(0.6, 0, 0.4, 1))
+
+
+def test_a_saved_subject_of_format_1_opens_and_a_damaged_one_is_refused():
+    cropper = Studio().cropper
+    document = {"format": "gazegraph/subject", "version": 1, "views": ["f4EA" * 384]}
+    cropper.adopt(document, "subject.yaml")
+    with pytest.raises(InputError, match="is damaged"):
+        cropper.adopt(document | {"views": ["f4EA"]}, "subject.yaml")
+    assert cropper.calibration() == document

@@ -55,10 +55,14 @@ def worst_blur(motor):
     return max(map(lens.blur_disc_px, (0.43, 0.58), sharp))
 
 
-def test_sweeps_at_a_few_depths_give_the_mapping_despite_a_false_peak():
-    peaks = [peak for depth in (0.44, 0.48, 0.52, 0.56) for peak in sweep(depth)]
-    fit = fit_mapping([*peaks, Peak(39000, 0.5, 1)], CAMERA.lens, replace(TRUE, per_mm=nan))
-    assert fit.peaks == 8
+def test_sweeps_at_a_few_depths_give_the_mapping_despite_false_peaks():
+    peaks = [peak for depth in np.linspace(0.44, 0.56, 6) for peak in sweep(depth)]
+    fit = fit_mapping(
+        [*peaks, *(Peak(39000, 0.45 + i / 100, 1) for i in range(3))],
+        CAMERA.lens,
+        replace(TRUE, per_mm=nan),
+    )
+    assert fit.peaks == 12
     assert worst_blur(fit.motor) < 0.5
 
 
@@ -70,8 +74,11 @@ def test_a_depth_beyond_the_travel_gives_no_peak():
     ("peaks", "message"),
     [
         ([], "0 sharp moments"),
-        ([Peak(31500 + i, 0.5, (-1) ** i) for i in range(8)], "lean nearer or farther"),
-        ([Peak(31000 + i * 3571 % 2000, 0.4 + i / 40, (-1) ** i) for i in range(9)], "fit no line"),
+        ([Peak(31500 + i, 0.5, (-1) ** i) for i in range(12)], "lean nearer or farther"),
+        (
+            [Peak(31000 + i * 3571 % 2000, 0.4 + i / 40, (-1) ** i) for i in range(13)],
+            "fit no line",
+        ),
     ],
 )
 def test_too_little_evidence_is_refused(peaks, message):

@@ -145,12 +145,12 @@ class EyeView:
         self, pixels: Pixels, guess: Floats, radius: float, roll: float, side: Side, stamp: int
     ) -> Floats:
         iris = find_iris(pixels, guess, radius, _REACH, roll)
-        locked = abs(stamp / SECOND - self._locked_at[side]) < _LOCK_SECONDS
-        if iris is None or (locked and not iris.sure):  # a blink, through which the crop stays put
-            self._corrections[side] *= 1 if locked else 0.8
-            return guess
-        correction = self._corrections[side] + (iris.centre - guess) / radius
-        self._corrections[side] = correction if np.hypot(*correction) < _MAX_CORRECTION else 0
-        if iris.sure:
+        if iris and iris.sure:
+            correction = self._corrections[side] + (iris.centre - guess) / radius
+            self._corrections[side] = correction if np.hypot(*correction) < _MAX_CORRECTION else 0
             self._locked_at[side] = stamp / SECOND
-        return iris.centre
+        elif abs(stamp / SECOND - self._locked_at[side]) < _LOCK_SECONDS:
+            return guess  # a blink, through which the crop stays put
+        else:  # a faint match serves this frame, but the search returns to the projection
+            self._corrections[side] *= 0.8
+        return iris.centre if iris else guess

@@ -1,6 +1,7 @@
 """The motor's mapping, from where the eyes were sharpest in sweeps at several depths."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import NamedTuple
 
 import cv2
@@ -15,12 +16,13 @@ from gazegraph.rig.cameras import Motor
 from gazegraph.rig.optics import ThinLens
 from gazegraph.rig.patches import grey
 
-MIN_PEAKS = 8
+MIN_PEAKS = 12
 MIN_DEPTH_RANGE = 0.06
 _MIN_FRAMES = 15
 _MIN_PEAK_RATIO = 1.5
-_MAX_ERROR_PX = 2.5
-_OUTLIER_DEVIATIONS = 4
+_MAX_PEAKS = 40
+_OUTLIER_PX = 3
+_MIN_AGREEING = 0.6
 
 
 class Peak(NamedTuple):
@@ -90,25 +92,28 @@ def _peak_weights(values: Floats) -> Floats | None:
 
 def fit_mapping(peaks: list[Peak], lens: ThinLens, motor: Motor) -> FocusFit:
     """Fit position to extension, or raise `InputError` saying what the peaks still lack."""
-    position, depth, direction = np.reshape(peaks, (-1, 3)).T
+    position, depth, direction = np.reshape(peaks[-_MAX_PEAKS:], (-1, 3)).T
     _check_enough(depth, direction)
     extension = 1000 * np.array([lens.extension(value) for value in depth])
     # Backlash and the camera's delay shift a peak with the sweep, so direction has a term too.
     design = np.column_stack([np.ones(len(depth)), extension, direction])
-    kept = np.ones(len(depth), bool)
-    for _ in range(len(depth) // 4 + 1):
+    mm_per_px = 1000 * lens.extension_tolerance(float(np.median(depth)), 1)
+    # Least median of misses, over the exact fits to every three peaks.
+    triples = np.array(list(combinations(range(len(depth)), 3)))
+    fits = (np.linalg.pinv(design[triples]) @ position[triples, None])[..., 0]
+    misses = np.abs(position - fits @ design.T)
+    best = np.argmin(np.quantile(misses, _MIN_AGREEING, axis=1))
+    solution = fits[best]
+    for _ in range(3):
+        kept = np.abs(position - design @ solution) <= _OUTLIER_PX * mm_per_px * abs(solution[1])
         solution = np.linalg.lstsq(design[kept], position[kept], rcond=None)[0]
-        misses = np.where(kept, np.abs(position - design @ solution), 0)
-        if misses.max() <= _OUTLIER_DEVIATIONS * np.median(misses[kept]) or kept.sum() == MIN_PEAKS:
-            break
-        kept[misses.argmax()] = False
+    if kept.sum() < max(MIN_PEAKS, _MIN_AGREEING * len(kept)):
+        raise InputError("the sharpest positions fit no line yet; the person should move slowly")
     _check_enough(depth[kept], direction[kept])
-    per_px = abs(solution[1]) * 1000 * lens.extension_tolerance(float(np.median(depth)), 1)
-    error = np.sqrt(np.sum(misses[kept] ** 2) / (kept.sum() - design.shape[1]))
-    if not error < _MAX_ERROR_PX * per_px:
-        raise InputError("the sharpest positions fit no line; the person should move more slowly")
-    fitted = replace(motor, at_infinity=float(solution[0]), per_mm=float(solution[1]))
-    return FocusFit(fitted, int(kept.sum()), float(error / per_px))
+    at_infinity, per_mm, _ = solution
+    error = np.std((position - design @ solution)[kept], ddof=3) / abs(per_mm) / mm_per_px
+    fitted = replace(motor, at_infinity=float(at_infinity), per_mm=float(per_mm))
+    return FocusFit(fitted, int(kept.sum()), float(error))
 
 
 def _check_enough(depths: Floats, directions: Floats) -> None:

@@ -128,7 +128,7 @@ def _aimed_camera(
         *needs.sensor_px,
         focal_length_px,
         position=(across * _CAMERA_PITCH, (row + 1) * _CAMERA_PITCH, 0.0),
-        rotation=(0.0 - y * turn, x * turn, 0.0),
+        rotation=(-y * turn, x * turn, 0.0),
         name=name,
         focal_length=lens.focal_length,
         f_number=lens.f_number,

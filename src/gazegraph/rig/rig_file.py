@@ -151,7 +151,7 @@ def _narrow_entries(camera: NarrowCamera) -> Document:
         "name": camera.name,
         **_sensor_entries(camera),
         "position_m": [round(float(value), 5) for value in camera.position],
-        "rotation_deg": [round(math.degrees(value), 4) for value in camera.rotation],
+        "rotation_deg": [round(math.degrees(value), 4) or 0.0 for value in camera.rotation],
         "focal_length_mm": round(camera.focal_length * 1000, 3),
         "f_number": camera.f_number,
         "motors": {name: _motor_entries(motor) for name, motor in camera.motors.items()},

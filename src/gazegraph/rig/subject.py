@@ -20,7 +20,7 @@ to an earlier view."""
 _STILL_ALIKE = 0.65
 _SPACING_IN_WIDTHS = 0.045, 0.5
 _IRIS_IN_SPACINGS = 0.093
-_DRIFT_IN_SPACINGS = 0.35
+_NUDGE_IN_SPACINGS, _JUMP_IN_SPACINGS = 0.1, 0.45
 _CONFIRM_SECONDS, _UNCONFIRMED_SECONDS = 0.25, 1.5
 _SCAN_SECONDS, _SEARCH_SECONDS = 0.4, 0.06
 
@@ -43,6 +43,7 @@ class SubjectTracker:
         self._flow: FaceFlow | None = None
         self._last_view: list[Floats] = []
         self._confirmed = self._checked = self._scanned = -inf
+        self._iris_score = 0.0
         self._rolls = cycle(ROLLS)
         self._others: dict[float, list[Detection]] = {}
 
@@ -74,7 +75,7 @@ class SubjectTracker:
             return False
         face = min(near, key=lambda face: float(np.linalg.norm(point - face.centre)))
         self.become(Gallery())
-        self._accept(seconds, Appearance(pixels, face))
+        self._accept(seconds, face, Appearance(pixels, face))
         self._flow = FaceFlow(pixels, face)
         return True
 
@@ -97,10 +98,14 @@ class SubjectTracker:
     def _confirm(self, seconds: float, pixels: Pixels, face: Detection) -> Detection:
         detected = self._detector.confirm(pixels, face)
         found = _on_irises(pixels, detected or face)
-        if found and _agree(found, face):
-            self._accept(seconds, Appearance(pixels, found))
+        # In a blink an eyebrow's end may pass for a faint iris, and must not draw the eyes away.
+        convincing = found and found.score > min(self._iris_score, SURE_SCORE)
+        if found and _apart(found, face) < (
+            _JUMP_IN_SPACINGS if convincing else _NUDGE_IN_SPACINGS
+        ):
+            self._accept(seconds, found, Appearance(pixels, found))
             return found
-        if detected and _agree(detected, face):  # the eyes are shut
+        if detected and _apart(detected, face) < _JUMP_IN_SPACINGS:  # the eyes are shut
             self._confirmed = seconds
         return face
 
@@ -123,7 +128,7 @@ class SubjectTracker:
         if not chosen:
             return None
         face, appearance = chosen[0]
-        self._accept(seconds, appearance)
+        self._accept(seconds, face, appearance)
         self._others = {roll: [other for other in faces if other is not face]}
         return face
 
@@ -149,7 +154,8 @@ class SubjectTracker:
     def _is_subject(self, appearance: Appearance, needed: float) -> bool:
         return self.subject.likeness(appearance) > max(needed, self._strangers.likeness(appearance))
 
-    def _accept(self, seconds: float, appearance: Appearance) -> None:
+    def _accept(self, seconds: float, face: Detection, appearance: Appearance) -> None:
+        self._iris_score = max(self._iris_score, face.score) if self._flow else face.score
         self.subject.learn(appearance)
         self._last_view = [appearance.view]
         self._confirmed = self._checked = seconds
@@ -165,10 +171,9 @@ def _on_irises(pixels: Pixels, face: Detection) -> Detection | None:
     return found if 0.7 < found.spacing / face.spacing < 1.4 else None
 
 
-def _agree(one: Detection, other: Detection) -> bool:
-    return bool(
-        np.linalg.norm(one.eyes - other.eyes, axis=1).max() < _DRIFT_IN_SPACINGS * one.spacing
-    )
+def _apart(one: Detection, other: Detection) -> float:
+    """Return the farther eye's distance from its counterpart, in eye spacings."""
+    return float(np.linalg.norm(one.eyes - other.eyes, axis=1).max()) / one.spacing
 
 
 def _in_picture(face: Detection, pixels: Pixels) -> bool:
