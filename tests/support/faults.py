@@ -41,20 +41,18 @@ class Lab:
         )
         return (time.time_ns() - start) / 1e9
 
+    def complains(self, node):
+        status = self.graph.health(node)
+        return status and status.level == Level.ERROR and status.hardware_id in status.message
+
     def complaint(self, node):
         """Wait until a node reports an error of its device; return the seconds that took."""
         start = time.monotonic()
-        self.graph.wait(
-            lambda: (
-                (status := self.graph.health(node))
-                and status.level == Level.ERROR
-                and status.hardware_id in status.message
-            )
-        )
+        self.graph.wait(lambda: self.complains(node))
         return time.monotonic() - start
 
     def recovery(self, node):
-        self.graph.wait(lambda: self.graph.health(node).level < Level.ERROR)
+        self.graph.wait(lambda: not self.complains(node))
 
     def break_source(self, node, fault):
         """Return the seconds until diagnostics name the fault, and until gaze is back."""
