@@ -6,7 +6,6 @@ from pathlib import Path
 from gazegraph.cli._bags import add_bag_options, bag_opener
 from gazegraph.errors import InputError
 from gazegraph.recordings.bag_files import find_bags
-from gazegraph.views.report import write_report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +21,8 @@ def run(options: argparse.Namespace) -> None:
     first, *others = find_bags([options.bag])
     if others and first != options.bag:
         raise InputError(f"{options.bag} holds several bags; give one, such as {first}")
+    from gazegraph.views.report import write_report  # Matplotlib takes half a second to load
+
     with bag_opener(options)(first) as bag:
         write_report(bag, options.out)
     print(f"wrote {options.out}")
