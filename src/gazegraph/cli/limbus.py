@@ -18,6 +18,9 @@ from gazegraph.storage import atomic_write, protect_inputs
 from gazegraph.tables import write_table
 from gazegraph.views.overlays import BLUE, canvas, draw_ellipse, draw_label
 
+_FRAMES_FOR_SIZE = 25
+"""Sightings in a video that settle the radius, if it is not given."""
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -63,12 +66,13 @@ def run(arguments: argparse.Namespace) -> None:
 def _follow(
     path: Path, radius: float | None, method: str
 ) -> Iterator[tuple[Pixels, Sighting | None]]:
-    finder, found, size = FINDERS[method](), None, radius
+    finder, found, sizes = FINDERS[method](), None, []
     for pixels in read_video(path) if is_video(path) else [read_picture(path)]:
-        found = finder.find(pixels, size, found.ellipse if found else None) if size else None
-        if radius is None:
-            found = found or find_any_size(pixels)
-            size = found.ellipse.r_major if found else size
+        if radius:
+            found = finder.find(pixels, radius, found.ellipse if found else None)
+        elif found := find_any_size(pixels):
+            sizes.append(found.ellipse.r_major)
+            radius = float(np.median(sizes)) if len(sizes) == _FRAMES_FOR_SIZE else None
         yield pixels, found
 
 
