@@ -105,6 +105,11 @@ def test_looks_that_disagree_or_are_too_few_are_refused():
     mixed = [[observe(eyes[i - 1][1]).labelled(eyes[i][0].target, NONE[:2])] for i in range(5)]
     with pytest.raises(InputError, match="disagree"):
         calibrate(mixed)
+    shifted = [
+        [observe(found).labelled(eye.target + (0, 0.2, -0.06), NONE[:2])] for eye, found in eyes
+    ]
+    with pytest.raises(InputError, match="no eye has"):
+        calibrate(shifted)
     with pytest.raises(InputError, match="3 looks"):
         calibrate([*looks(FIVE[:2]), [], []])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gazegraph.arrays import Floats, Integers, Mask, angle_between
-from gazegraph.corneal.anatomy import Belief
+from gazegraph.corneal.anatomy import MEAN, SPREAD, Belief, Traits
 from gazegraph.corneal.estimator import METHODS
 from gazegraph.corneal.fitting import ModelFit
 from gazegraph.corneal.observation import Observation
@@ -20,6 +20,8 @@ FEWEST_POINTS = 3
 _MOST_FOLDS = 8
 _LARGEST_REJECTED_SHARE = 0.4
 _OUTLIER = math.radians(3)
+_ODDEST_TRAIT = 7
+"""In standard deviations of the population."""
 _TRUSTED = {"default": math.radians(3), "paper": math.radians(20)}
 
 
@@ -50,13 +52,10 @@ def calibrate(looks: Sequence[Sequence[Observation]], method: str = "default") -
         if len(own) < FEWEST_POINTS:
             continue
         belief, misses, used = _Eye(METHODS[method], list(own.values())).calibrate()
-        if misses[used].mean() <= _TRUSTED[method]:
-            eyes[side], errors[side, list(own)], kept[side, list(own)] = belief, misses, used
+        if distrust := _distrust(belief, float(misses[used].mean()), method):
+            problem = f"{distrust}; check their positions and units, and that the person looked"
         else:
-            problem = (
-                f"the points disagree by {math.degrees(misses[used].mean()):.1f} degrees; check "
-                "their positions and units, and that the person looked at each"
-            )
+            eyes[side], errors[side, list(own)], kept[side, list(own)] = belief, misses, used
     if not eyes:
         raise InputError(problem)
     # A look's error is that of the eyes which kept it, if any did.
@@ -64,6 +63,16 @@ def calibrate(looks: Sequence[Sequence[Observation]], method: str = "default") -
     look_errors, look_kept = counted.mean(axis=0).filled(np.nan), kept.any(axis=0)
     profile = Profile(eyes, math.degrees(look_errors[look_kept].mean()))
     return Calibrated(profile, look_errors, np.asarray(look_kept))
+
+
+def _distrust(belief: Belief, error: float, method: str) -> str:
+    if not error <= _TRUSTED[method]:
+        return f"the points disagree by {math.degrees(error):.1f} degrees"
+    # Points that are all off in one way agree with each other, and show only here.
+    oddness = np.abs(belief.mean - MEAN) / SPREAD
+    if method == "default" and oddness.max() > _ODDEST_TRAIT:
+        return f"the points imply a {Traits._fields[oddness.argmax()]} that no eye has"
+    return ""
 
 
 class _Eye:

@@ -36,9 +36,8 @@ def find_pupil(pixels: Pixels, sketch: Sketch, limbus: Ellipse) -> Outline | Non
     slopes = rise(light, max(1.5, 0.6 / profiles.pixels_per_step))
     # A reflection's edge is steeper than the pupil's, but starts from or leads to more light.
     relative = slopes / (light + quantile(light[:, -3:], 0.5) + 1e-4)
-    peaks = (
-        relative[:, _MIDDLE - _SEARCH : _MIDDLE + _SEARCH + 1].argmax(axis=1) + _MIDDLE - _SEARCH
-    )
+    first = _MIDDLE - _SEARCH
+    peaks = relative[:, first : _MIDDLE + _SEARCH + 1].argmax(axis=1) + first
     at = profiles.starts + peaks[:, None]
     peaks += slopes.take(at + np.arange(-1, 2)).argmax(axis=1) - 1
     inner, outer = light.take(at - _BESIDE), light.take(at + _BESIDE)

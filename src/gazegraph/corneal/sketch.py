@@ -15,6 +15,7 @@ _BEYOND = 3
 """Samples from an edge to what lies outside it."""
 _SIDEWAYS = (0.35 + 0.65 * directions(_RAYS)[:, :1] ** 2).astype(np.float32)
 _FREE, _HELD = (0.006, 0), (0.018, 0.01)
+"""Stiffness and anchoring of an outline, without a pupil and with one."""
 _GLINT = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))
 
 
