@@ -106,7 +106,8 @@ def test_looks_that_disagree_or_are_too_few_are_refused():
     with pytest.raises(InputError, match="disagree"):
         calibrate(mixed)
     shifted = [
-        [observe(found).labelled(eye.target + (0, 0.2, -0.06), NONE[:2])] for eye, found in eyes
+        [observe(found).labelled(np.add(eye.target, (0, 0.2, -0.06)), NONE[:2])]
+        for eye, found in eyes
     ]
     with pytest.raises(InputError, match="no eye has"):
         calibrate(shifted)
