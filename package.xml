@@ -45,6 +45,7 @@
   <exec_depend>python3-charset-normalizer-pip</exec_depend>
   <exec_depend>python3-mcap-pip</exec_depend>
   <exec_depend>python3-polars-pip</exec_depend>
+  <exec_depend>python3-zstandard-pip</exec_depend>
 
   <test_depend>launch_testing_ament_cmake</test_depend>
 

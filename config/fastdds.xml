@@ -17,7 +17,7 @@
       <transport_id>udp</transport_id>
       <type>UDPv4</type>
       <!-- How many ROS processes of this computer are greeted without multicast. -->
-      <maxInitialPeersRange>64</maxInitialPeersRange>
+      <maxInitialPeersRange>90</maxInitialPeersRange>
       <interfaceWhiteList>
         <address>127.0.0.1</address>
       </interfaceWhiteList>

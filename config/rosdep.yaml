@@ -8,3 +8,5 @@ python3-mcap-pip:
   "*": {pip: {packages: [mcap]}}
 python3-polars-pip:
   "*": {pip: {packages: [polars]}}
+python3-zstandard-pip:
+  "*": {pip: {packages: [zstandard]}}

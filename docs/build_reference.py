@@ -15,7 +15,13 @@ from gazegraph.graph.stage import stage_names, stage_type
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTICE = "Generated from the code by `docs/build_reference.py`."
-LAUNCH_FILES = {"corneal": {}, "screen": {}, "infrared": {}, "replay": {"bag": "BAG"}, "extra_camera": {"camera": "narrow2", "source": "4"},}
+LAUNCH_FILES = {
+    "corneal": {},
+    "screen": {},
+    "infrared": {},
+    "replay": {"bag": "BAG"},
+    "extra_camera": {"camera": "narrow2", "source": "4"},
+}
 
 
 def summary(documented):

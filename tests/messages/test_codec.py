@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from support.live import need_ros
 
 from gazegraph import messages
 from gazegraph.messages import services
@@ -18,7 +19,6 @@ from gazegraph.messages.base import Header, Message, Side, Status
 from gazegraph.messages.codec import deserialize, from_ros, serialize, service_types, typestore
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.paths import share_directory
-from support.live import need_ros
 
 MODULES = [
     importlib.import_module(f"{messages.__name__}.{module.name}")

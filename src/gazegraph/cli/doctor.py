@@ -11,7 +11,7 @@ from pathlib import Path
 from gazegraph.errors import GazegraphError
 from gazegraph.graph import topics
 from gazegraph.graph.leftovers import SHARED_MEMORY
-from gazegraph.graph.network import dds_environment, unused_domain
+from gazegraph.graph.network import PROFILE, dds_environment, unused_domain
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.diagnostics import Level
 from gazegraph.messages.gaze import Gaze
@@ -53,9 +53,8 @@ def run(_: argparse.Namespace) -> int:
 
 def _profile() -> Findings:
     name = "FASTRTPS_DEFAULT_PROFILES_FILE"
-    profile = dds_environment("narrow_camera", os.environ).get(name)
-    if profile:
-        yield Level.OK, f"{profile}; an outside camera driver needs it too, in {name}"
+    if dds_environment("", os.environ):
+        yield Level.OK, f"{PROFILE}; an outside camera driver needs it too, in {name}"
     else:
         yield Level.WARN, f"yours, from {name}; it needs room for whole frames in shared memory"
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from gazegraph.errors import GazegraphError
 from gazegraph.graph import topics
 from gazegraph.messages import services
-from gazegraph.messages.codec import typestore
 from gazegraph.messages.services import Empty, Outcome, Request, Service, SessionRequest
 from gazegraph.nodes.context import require_ros
 
@@ -48,7 +47,6 @@ def joined(namespace: str) -> Iterator["GraphClient"]:
     require_ros()
     from gazegraph.nodes.client import graph_client
 
-    typestore()  # before the client's thread could build a second one
     with graph_client(namespace) as graph:
         graph.listen(topics.TERMS, lambda terms: print(terms.attribution))
         yield graph

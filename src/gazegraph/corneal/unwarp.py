@@ -96,8 +96,7 @@ class Reflection:
 
     def _correction(self, eye: EyeGaze) -> Floats:
         """Return the shift that puts the gaze on its reflection pixel, which is calibrated."""
-        origin, next_pixel = self._info.to_full_image(np.array([[0.0, 0.0], [1.0, 1.0]]))
-        stated = (np.array([eye.reflection_u, eye.reflection_v]) - origin) / (next_pixel - origin)
+        stated = self._info.from_full_image(np.array([eye.reflection_u, eye.reflection_v]))
         return np.asarray(np.nan_to_num(stated - self._locate(np.array(eye.direction))))
 
     def _rim(self, optical_axis: Floats) -> Ellipse:

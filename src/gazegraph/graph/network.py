@@ -28,7 +28,10 @@ RESULT_NODES = frozenset(
 """Shared under ``network:=gaze``. They publish no image, and DDS relays nothing."""
 FRAME_NODES = frozenset({"narrow_camera", "player", "wide_camera"})
 """They publish whole frames, and so get the large segment of shared memory."""
+PROFILE = share_directory() / "config" / "fastdds.xml"
 
+# Stock nodes and commands count up from 0; the profile's maxInitialPeersRange covers all.
+_PARTICIPANTS = range(12, 72)
 _SMALL_SEGMENT_BYTES = 4 * 2**20
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 _PEER_VARIABLES = ("ROS_DISCOVERY_SERVER", "ROS_STATIC_PEERS", "FASTDDS_ENVIRONMENT_FILE")
@@ -45,7 +48,7 @@ def dds_environment(node: str, environment: Mapping[str, str]) -> dict[str, str 
     shared = mode == "all" or (mode == "gaze" and node in RESULT_NODES)
     if shared and any(environment.get(name) for name in _PROFILE_VARIABLES):
         return {}
-    profile = str(_profile(shared, large=node in FRAME_NODES))
+    profile = str(_profile(node, shared))
     changes: dict[str, str | None] = dict.fromkeys(_PROFILE_VARIABLES, profile)
     if shared:
         return changes
@@ -64,21 +67,32 @@ def dds_environment(node: str, environment: Mapping[str, str]) -> dict[str, str 
     )
 
 
-def _profile(shared: bool, large: bool) -> Path:
-    """Write the wanted variant of ``config/fastdds.xml``."""
+def _profile(node: str, shared: bool) -> Path:
+    """Write the variant of `PROFILE` for one life of a node, or for a command if `node` is empty."""
     ElementTree.register_namespace("", _XML)
-    root = ElementTree.parse(share_directory() / "config" / "fastdds.xml").getroot()
-    if not large:
+    root = ElementTree.parse(PROFILE).getroot()
+    if node not in FRAME_NODES:
         next(root.iter(f"{{{_XML}}}segment_size")).text = str(_SMALL_SEGMENT_BYTES)
     if shared:
         for tag in ("interfaceWhiteList", "metatrafficUnicastLocatorList", "initialPeersList"):
             for parent in root.findall(f".//{{*}}{tag}/.."):
                 parent.remove(parent.findall(f"{{*}}{tag}")[0])
-    path = runtime_directory() / (
-        f"fastdds-{'shared' if shared else 'local'}-{'frames' if large else 'samples'}.xml"
-    )
+    name = f"{node or 'command'}-{'shared' if shared else 'local'}"
+    if node:
+        participant = str(_next_participant())
+        ElementTree.SubElement(root.findall(".//{*}rtps")[0], "participantID").text = participant
+        name += f"-{participant}"
+    path = runtime_directory() / "dds" / f"{name}.xml"
     write_text(path, ElementTree.tostring(root, encoding="unicode"))
     return path
+
+
+def _next_participant() -> int:
+    """Take ids in turn. A node that inherits a killed one's port is often deaf for good."""
+    # Appending is atomic, so the file's length counts the starts without a lock.
+    with (runtime_directory() / "starts").open("ab", buffering=0) as starts:
+        starts.write(b".")
+        return _PARTICIPANTS[starts.tell() % len(_PARTICIPANTS)]
 
 
 def unused_domain() -> int:

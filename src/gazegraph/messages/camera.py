@@ -59,17 +59,26 @@ class CameraInfo(Message, ros_type="sensor_msgs/msg/CameraInfo"):
 
     def image_matrix(self) -> Floats:
         """Return the 3x3 intrinsics in pixels of the image as sent: cropped, then binned."""
-        binning = np.maximum([self.binning_x, self.binning_y], 1)
+        origin, binning = self.placement()
         matrix = self.k.reshape(3, 3).copy()
-        matrix[:2, 2] -= np.array([self.roi.x_offset, self.roi.y_offset]) + (binning - 1) / 2
+        matrix[:2, 2] -= origin
         matrix[:2] /= binning[:, None]
         return matrix
 
     def to_full_image(self, pixels: Floats) -> Floats:
         """Turn (..., 2) pixels of the image as sent into pixels of the full image."""
-        binning = np.maximum([self.binning_x, self.binning_y], 1)
-        offset = np.array([self.roi.x_offset, self.roi.y_offset]) + (binning - 1) / 2
-        return np.asarray(pixels * binning + offset)
+        origin, binning = self.placement()
+        return pixels * binning + origin
+
+    def from_full_image(self, pixels: Floats) -> Floats:
+        """The inverse of `to_full_image`."""
+        origin, binning = self.placement()
+        return (pixels - origin) / binning
+
+    def placement(self) -> tuple[Floats, Floats]:
+        """Return where the first pixel sent lies in the full image, and the size of each."""
+        binning = np.maximum([self.binning_x, self.binning_y], 1.0)
+        return np.add([self.roi.x_offset, self.roi.y_offset], (binning - 1) / 2), binning
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ from rclpy.node import Node
 
 from gazegraph.errors import GazegraphError
 from gazegraph.graph.topics import Topic
-from gazegraph.messages.codec import M, deserialize, serialize, service_types
+from gazegraph.messages.codec import M, deserialize, serialize, service_types, typestore
 from gazegraph.messages.services import Request, Response, Service
 from gazegraph.nodes import wire
 from gazegraph.nodes.context import ros_context
@@ -72,6 +72,7 @@ class GraphClient:
 @contextmanager
 def graph_client(namespace: str = "", domain: int | None = None) -> Iterator[GraphClient]:
     """Join a running graph from this process."""
+    typestore()  # built before a second thread can build another
     with ros_context(domain=domain) as context:
         node = Node(
             f"gazegraph_client_{os.getpid()}",

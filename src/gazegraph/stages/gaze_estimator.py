@@ -16,7 +16,6 @@ from gazegraph.graph import topics
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.point_calibrated import PointCalibratedStage
 from gazegraph.messages.base import Header, Point, Side, Status, Vector
-from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.limbus import EyeLimbus, Limbus
 from gazegraph.messages.services import PointRequest
@@ -84,7 +83,9 @@ class GazeEstimator(PointCalibratedStage[GazeEstimatorParameters, Eyes, Eyes]):
         for side in Side:
             seen = [eye for sample in samples for eye in sample if eye.view.side == side]
             if seen and is_marked and side == request.side:
-                eyes.append(seen[-1].labelled(target, _in_crop(seen[-1].view.camera_info, marked)))
+                eyes.append(
+                    seen[-1].labelled(target, seen[-1].view.camera_info.from_full_image(marked))
+                )
             elif seen and np.isfinite(target).all():
                 eyes.append(typical(seen).labelled(target, np.full(2, np.nan)))
         if not eyes:
@@ -136,11 +137,6 @@ class GazeEstimator(PointCalibratedStage[GazeEstimatorParameters, Eyes, Eyes]):
                 "give the screen's corners in the gaze's frame",
             )
         return math.nan, math.nan
-
-
-def _in_crop(info: CameraInfo, pixel: Floats) -> Floats:
-    corner, diagonal = info.to_full_image(np.array([[0.0, 0.0], [1.0, 1.0]]))
-    return np.asarray((pixel - corner) / (diagonal - corner))
 
 
 def _triple(vector: Floats) -> Vector:

@@ -105,10 +105,7 @@ def eye_picture(
 
 
 def _in_picture(full: Floats, info: CameraInfo | None) -> Floats:
-    if info is None:
-        return full
-    origin, one = info.to_full_image(np.array([[0.0, 0.0], [1.0, 1.0]]))
-    return np.asarray((full - origin) / (one - origin))
+    return info.from_full_image(full) if info else full
 
 
 def _fixed(values: Position) -> tuple[int, int] | None:

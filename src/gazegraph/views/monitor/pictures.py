@@ -91,12 +91,12 @@ def read_view(geometry: Request) -> CorneaView:
 
 def crop_geometry(crop: EyeCrop, stamp: int) -> Document:
     """Return what turns a pixel of the crop into one of the full narrow image."""
-    origin, one = crop.view.camera_info.to_full_image(np.array([[0.0, 0.0], [1.0, 1.0]]))
+    origin, binning = crop.view.camera_info.placement()
     return {
         "stamp": str(stamp),
         "side": int(crop.view.side),
         "origin": origin.tolist(),
-        "scale": (one - origin).tolist(),
+        "scale": binning.tolist(),
     }
 
 
