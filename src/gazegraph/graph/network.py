@@ -68,7 +68,7 @@ def dds_environment(node: str, environment: Mapping[str, str]) -> dict[str, str 
 
 
 def _profile(node: str, shared: bool) -> Path:
-    """Write the variant of `PROFILE` for one life of a node, or for a command if `node` is empty."""
+    """Write the variant of `PROFILE` for one life of `node`, or without one for a command."""
     ElementTree.register_namespace("", _XML)
     root = ElementTree.parse(PROFILE).getroot()
     if node not in FRAME_NODES:

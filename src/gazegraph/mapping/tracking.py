@@ -16,6 +16,7 @@ from gazegraph.messages.limbus import Ellipse
 
 _LONGEST_BLINK = 0.6 * SECOND
 _SAME_SIZE_WITHIN, _SIZE_CHANGE = 0.1 * SECOND, 1.2
+_CLEARLY_MORE = 0.1
 _LIGHT_CHANGE = 1.6
 
 
@@ -35,9 +36,11 @@ class FeatureTracker:
         level = cv2.mean(grey[::4])[0]
         if pupil := find_pupil(grey, max(self._smallest / binning, SMALLEST_PUPIL_PX / 2)):
             outline = moved(pupil.outline, dx, dy, binning)
-            # A pupil takes its time to widen; a sudden change is a lid's edge taken for its own.
+            # A pupil takes its time to widen. After a sudden change, the outline of which less
+            # was seen is a lid's edge.
             change = abs(math.log(outline.r_major / self._last.pupil.r_major))
-            if not (0 <= elapsed < _SAME_SIZE_WITHIN and change > math.log(_SIZE_CHANGE)):
+            sudden = 0 <= elapsed < _SAME_SIZE_WITHIN and change > math.log(_SIZE_CHANGE)
+            if not sudden or pupil.seen > self._last.outline_seen + _CLEARLY_MORE:
                 glints = info.to_full_image(find_glints(grey, pupil.outline)).ravel()
                 features = outline, glints, pupil.seen, _ray(outline, info)
                 self._last = EyeFeatures(header, Status.VALID, *features, info.width, info.height)

@@ -144,7 +144,7 @@ def _events(recording: Recording) -> dict[str, Any]:
         "duration_s": end - start + gaze.timeline.period / SECOND,
         **_trial_columns(recording, gaze.stamps[[row.start for row in rows]]),
         **_named("azimuth_deg elevation_deg screen_x screen_y", np.reshape(places, (-1, 4))),
-        **_named("amplitude_deg peak_speed_deg_s", np.reshape(moves, (-1, 2))),
+        **_named("amplitude_deg peak_velocity_deg_s", np.reshape(moves, (-1, 2))),
     }
 
 
