@@ -1,5 +1,7 @@
 """The manual agrees with the code."""
 
+import doctest
+import importlib
 import re
 import runpy
 import shlex
@@ -14,6 +16,7 @@ from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+WITH_EXAMPLES = [path for path in sorted(ROOT.glob("src/**/*.py")) if ">>> " in path.read_text()]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
@@ -21,6 +24,13 @@ def test_the_reference_is_current():
     generated = runpy.run_path(str(ROOT / "docs" / "build_reference.py"))["generated_files"]()
     stale = [path.name for path, text in generated.items() if path.read_text() != text]
     assert stale == [], "run docs/build_reference.py"
+
+
+@pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.stem)
+def test_docstring_examples(path):
+    module = ".".join(path.relative_to(ROOT / "src").with_suffix("").parts)
+    result = doctest.testmod(importlib.import_module(module.removesuffix(".__init__")))
+    assert (result.failed, bool(result.attempted)) == (0, True)
 
 
 def test_one_version():

@@ -78,7 +78,7 @@ def test_what_it_does_not_know_is_refused(read, action, cause):
         (["corneal", "record=x"], "name:=value"),
         (["corneal", "monitor_port:=web"], "port must be"),
         (["corneal", "params_file:=absent.yaml"], "cannot read absent.yaml"),
-        (["retinal"], "one of corneal, infrared"),
+        (["retinal"], "one of corneal, extra_camera, infrared"),
     ],
 )
 def test_mistyped_commands_start_nothing(gazegraph, words, cause):

@@ -18,6 +18,7 @@ from gazegraph.messages import services
 from gazegraph.messages.base import Header, Message, Side, Status
 from gazegraph.messages.codec import deserialize, from_ros, serialize, service_types, typestore
 from gazegraph.messages.gaze import EyeGaze, Gaze
+from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.paths import share_directory
 
 MODULES = [
@@ -80,7 +81,8 @@ def test_dataclasses_mirror_their_service(service):
 @pytest.mark.parametrize("ros_type", MIRRORS)
 def test_constants_equal_their_enum(ros_type):
     constants = {name: value for name, _, value in typestore().fielddefs[ros_type][0]}
-    hints = get_type_hints(MIRRORS[ros_type]).values()
+    kind = MIRRORS[ros_type]
+    hints = [*get_type_hints(kind).values(), *(type(f.default) for f in dataclasses.fields(kind))]
     enums = [hint for hint in hints if type(hint) is type(IntEnum)]
     members = {member.name: member.value for enum in enums for member in enum}
     assert constants.items() <= members.items()
@@ -108,6 +110,11 @@ def test_rclpy_reads_our_bytes_and_we_read_its():
         assert wire.from_rclpy(generated, Gaze) == gaze
 
     check()
+
+
+def test_unknown_constants_from_other_programs_are_harmless():
+    assert deserialize(serialize(Gaze(Header(), 99)), Gaze).status is Status.LOST
+    assert deserialize(serialize(Marker(Header(), 99)), Marker).kind is MarkerKind.NOTE
 
 
 def test_a_stored_message_with_other_fields_still_opens():

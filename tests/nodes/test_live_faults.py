@@ -60,6 +60,8 @@ def test_a_restarted_node_keeps_its_calibration_and_a_new_session_drops_it(tmp_p
     with lab("infrared", tmp_path, mapping="", record=tmp_path / "bags") as bench:
         call, wait = bench.graph.client.call, bench.graph.wait
         wait(lambda: bench.gazes and bench.gazes[-1].status == Status.UNCALIBRATED)
+        refused = call("gaze_mapper/add_point", services.ADD_POINT, services.PointRequest(side=7))
+        assert (refused.success, refused.message) == (False, "7 is not a valid Side")
         request = services.FileRequest(str(tmp_path / "mapping.yaml"))
         assert call("gaze_mapper/load", services.FILE, request).success
         bench.valid_gaze()

@@ -61,6 +61,7 @@ def _profile() -> Findings:
 
 def _ros() -> Findings:
     require_ros()
+    dds_environment("", os.environ)  # rclpy would end the process over an absent middleware
     from gazegraph.nodes.client import graph_client
 
     heard = threading.Event()

@@ -201,7 +201,7 @@ class _Reader:
         node = NodeDescription(
             package=self._text(body["pkg"]),
             executable=self._text(body["exec"]),
-            name=self._text(body.get("name", body["exec"])),
+            name=self._text(body.get("name") or body["exec"]),
             namespace=self._text(body.get("namespace", "")),
             parameter_sources=[self._parameter(entry) for entry in body.get("param", [])],
             remappings=remappings,

@@ -12,6 +12,8 @@ from gazegraph.storage import Document
 
 _RANSAC_THRESHOLD = 0.15
 """As a share of the targets' spread, so that the unit does not matter."""
+_FARTHEST_PUPIL = 100
+"""From the glints, in their spreads. Anything further is no eye, and gets no answer."""
 
 
 @dataclass(eq=False)
@@ -58,7 +60,7 @@ class HomographyMapping(NormalisedMapping):
         return (a * x + b * y + c + 1j * (d * x + e * y + f)) * (1 / (g * x + h * y + i))
 
     def _map(self, place: Numbers, distance: Numbers) -> Numbers:
-        first = self._project(place)
+        first = self._project(place) / (abs(place) < _FARTHEST_PUPIL)
         return first + self._residuals(first) if self.gaussian_process else first
 
     def _state(self) -> Document:

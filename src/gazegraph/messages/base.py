@@ -59,6 +59,11 @@ class Status(IntEnum):
     LOST = 6
     UNCALIBRATED = 7
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Status":
+        """Another program's reason, or a later release's, still means that there is no answer."""
+        return cls.LOST
+
 
 class Side(IntEnum):
     """The person's own left or right."""

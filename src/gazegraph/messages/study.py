@@ -16,6 +16,11 @@ class MarkerKind(IntEnum):
     STIMULUS_ON = 3
     STIMULUS_OFF = 4
 
+    @classmethod
+    def _missing_(cls, value: object) -> "MarkerKind":
+        """An experiment's mistake must cost neither a node nor the bag that holds it."""
+        return cls.NOTE
+
 
 @dataclass(slots=True)
 class Marker(Message):

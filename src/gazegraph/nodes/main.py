@@ -7,10 +7,11 @@ import os
 import pkgutil
 import signal
 import sys
+import time
 from collections.abc import Sequence
 
 from gazegraph.errors import GazegraphError
-from gazegraph.graph.leftovers import reclaim
+from gazegraph.graph.leftovers import LAUNCHED_VARIABLE, reclaim
 from gazegraph.nodes.context import ros_context
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
@@ -23,6 +24,7 @@ def main(executable: str, arguments: Sequence[str] | None = None) -> int:
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
+    launcher = os.getppid()
     tune_process()
     reclaim()
     try:
@@ -39,7 +41,10 @@ def main(executable: str, arguments: Sequence[str] | None = None) -> int:
                 shell.executor.shutdown()
                 shell.node.destroy_node()
     except GazegraphError as error:
-        print(f"{executable}: {error}", file=sys.stderr)
+        print(f"{executable}: {error}", file=sys.stderr, flush=True)
+        # Ending now would only make the launcher restart the node and repeat the message.
+        while os.environ.get(LAUNCHED_VARIABLE) and not signals and os.getppid() == launcher:
+            time.sleep(0.2)
         return 1
     return 0
 

@@ -193,5 +193,10 @@ class StageNode(Generic[S]):
 
 def _answer(endpoint: Endpoint[Any, Any], request: Any, response: Any) -> Any:
     request_type, response_type = service_types(endpoint.service.ros_type)
-    answer = endpoint.call(wire.from_rclpy(request, endpoint.service.request, request_type))
+    try:
+        decoded = wire.from_rclpy(request, endpoint.service.request, request_type)
+    except ValueError as error:  # a number that is none of its field's constants
+        answer = endpoint.service.response(success=False, message=str(error))
+    else:
+        answer = endpoint.call(decoded)
     return wire.to_rclpy(answer, type(response), response_type)
