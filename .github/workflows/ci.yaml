@@ -18,6 +18,17 @@ jobs:
       # The reference data may not be redistributed, so the tests that read it skip here.
       - run: sudo --preserve-env env "PATH=$PATH" GAZEGRAPH_WITHOUT_SHARED=1 .ci/run
 
+  oldest:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.10"
+      - run: pip install --requirement requirements/oldest.txt
+      # There is no ROS here, so the tests that need it may skip.
+      - run: env --unset CI PYTHONPATH=src pytest -W ignore::DeprecationWarning -W ignore::UserWarning
+
   colcon:
     runs-on: ubuntu-24.04
     strategy:

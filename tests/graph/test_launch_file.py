@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.live import need_ros
 
 from gazegraph.errors import InputError
 from gazegraph.graph.launch_file import find_launch_file, read_launch_file, read_parameters
@@ -77,12 +78,18 @@ def test_what_it_does_not_know_is_refused(read, action, cause):
         (["corneal", "network:=open"], "one of local, gaze, all"),
         (["corneal", "record=x"], "name:=value"),
         (["corneal", "monitor_port:=web"], "port must be"),
-        (["corneal", "params_file:=absent.yaml"], "cannot read absent.yaml"),
         (["retinal"], "one of corneal, extra_camera, infrared"),
     ],
 )
 def test_mistyped_commands_start_nothing(gazegraph, words, cause):
     assert cause in gazegraph("launch", *words, fails=True)
+
+
+def test_a_missing_parameter_file_starts_nothing(gazegraph):
+    need_ros()
+    assert "cannot read absent.yaml" in gazegraph(
+        "launch", "corneal", "params_file:=absent.yaml", fails=True
+    )
 
 
 def test_parameter_files_match_nodes_as_ros_does(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import os
 import stat
 from contextlib import closing
 from http.client import HTTPConnection
@@ -29,7 +30,9 @@ def fetch(server, path="/api/half", body='{"x": 1}', method="POST", **headers):
 def test_it_answers_its_own_page_on_loopback_alone(server):
     status, body, _ = fetch(server, Origin=f"http://{HOST}:{server.port}")
     assert (status, json.loads(body)) == (200, {"half": 0.5})
-    listening = [c.laddr for c in psutil.Process().net_connections() if c.status == "LISTEN"]
+    listening = [
+        c.laddr for c in psutil.net_connections() if c.pid == os.getpid() and c.status == "LISTEN"
+    ]
     assert [a.ip for a in listening if a.port == server.port] == [HOST]
 
 
