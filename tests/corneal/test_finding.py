@@ -63,11 +63,10 @@ def test_an_iris_a_radius_off_centre_is_found():
     assert error_share(found.ellipse, moved(true_ellipse(eye.limbus), 0, 160)) < 0.02
 
 
-def test_a_half_closed_eye_is_a_blink_until_it_lasts():
-    tracker, open_eye, half = EyeTracker(), still(), still(closure=0.45)
-    frames = (open_eye, 0), (half, FRAME), (half, 2 * FRAME), (open_eye, 3 * FRAME), (half, SECOND)
-    statuses = [tracker.track(view_of(open_eye), eye.pixels, stamp).status for eye, stamp in frames]
-    assert statuses == [Status.VALID, Status.BLINK, Status.BLINK, Status.VALID, Status.VALID]
+def test_a_half_closed_eye_is_a_blink_until_it_holds_still():
+    tracker, eyes = EyeTracker(), [still(closure=closure) for closure in (0, 0.45, 0, 0.45, 0.45)]
+    found = [tracker.track(view_of(e), e.pixels, n * FRAME).status for n, e in enumerate(eyes)]
+    assert found == [Status.VALID, Status.BLINK, Status.VALID, Status.BLINK, Status.VALID]
 
 
 @pytest.mark.parametrize(("method", "share"), [("default", 0.02), ("paper", 0.1)])

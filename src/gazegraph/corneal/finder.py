@@ -18,7 +18,6 @@ from gazegraph.messages.limbus import Ellipse
 _SIZE_SPREAD = 0.22
 _LEAST_CONTRAST, _MOST_CLUTTER = 0.3, 0.5
 _LEAST_LIKENESS, _LEAST_LIKENESS_WITH_PUPIL = 2.4e-4, 5e-5
-_PUPIL_UNSEEN = 0.3
 _USUAL_SHARE = 0.15
 """The limbus's radius over the width of a picture of one eye."""
 _STILL_TRACKED = 0.75
@@ -33,11 +32,6 @@ class Sighting:
     limbus: Outline
     pupil: Outline | None
     score: float
-
-    @property
-    def shown(self) -> float:
-        """A measure of how much of both outlines was seen."""
-        return self.limbus.support * (self.pupil.support if self.pupil else _PUPIL_UNSEEN)
 
 
 class EdgeFinder:

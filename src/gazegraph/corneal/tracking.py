@@ -10,6 +10,7 @@ from gazegraph.arrays import Pixels
 from gazegraph.corneal.edges import grey, shrink
 from gazegraph.corneal.ellipse import moved
 from gazegraph.corneal.finder import EdgeFinder, Sighting
+from gazegraph.corneal.lids import LidWatch
 from gazegraph.corneal.paper_limbus import PaperFinder
 from gazegraph.errors import InputError
 from gazegraph.messages.base import SECOND, Status
@@ -18,8 +19,7 @@ from gazegraph.messages.limbus import Ellipse, EyeLimbus
 
 SMALLEST_RADIUS = 6
 _LONGEST_GAP = SECOND // 4
-_USUAL_BLINK, _LONGEST_BLINK = 3 * SECOND // 10, SECOND
-_HALF_HIDDEN, _OPEN_AGAIN = 0.62, 0.78
+_LONGEST_BLINK = SECOND
 
 
 class Finder(Protocol):
@@ -41,8 +41,7 @@ class EyeTracker:
     def __init__(self, method: str = "default") -> None:
         self._finder = FINDERS[method]()
         self._last: tuple[int, Ellipse] | None = None
-        self._recent: list[tuple[int, Sighting]] = []
-        self._blinking = False
+        self._lids = LidWatch()
 
     def track(self, view: EyeCamera, pixels: Pixels, stamp: int = 0) -> EyeLimbus:
         """Return the limbus in a crop taken at `stamp`."""
@@ -66,32 +65,19 @@ class EyeTracker:
             if age <= _LONGEST_GAP:
                 previous = moved(self._last[1], -left / binning, -top / binning, 1 / binning)
         found = self._finder.find(pixels, radius, previous)
-        self._blinking = found is None or self._is_closing(found, stamp)
         if found is None:
+            self._lids.missed()
             if _is_blurred(pixels, radius):
                 return EyeLimbus(view, Status.DEFOCUSED)
             return EyeLimbus(view, Status.BLINK if age <= _LONGEST_BLINK else Status.LOST)
-        if self._blinking:
+        place = moved(found.ellipse, left, top, binning)
+        if self._lids.is_moving(found, place, stamp):
             return EyeLimbus(view, Status.BLINK)
-        self._recent.append((stamp, found))
-        self._last = stamp, moved(found.ellipse, left, top, binning)
+        self._last = stamp, place
         if not found.pupil:
             return EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges)
         pupil = found.pupil.ellipse, found.pupil.edges
         return EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges, *pupil)
-
-    def _is_closing(self, found: Sighting, stamp: int) -> bool:
-        """Tell whether a lid has just hidden much of the iris, whose tilt it would then fake.
-
-        A squint that lasts is answered again, once the open eye is no longer recent.
-        """
-        self._recent = [(t, seen) for t, seen in self._recent if 0 < stamp - t <= _USUAL_BLINK]
-        if self._blinking:
-            return any(found.shown < _OPEN_AGAIN * seen.shown for _, seen in self._recent)
-        return any(
-            found.score < _HALF_HIDDEN * seen.score and found.shown < _HALF_HIDDEN * seen.shown
-            for _, seen in self._recent
-        )
 
 
 def _is_blurred(pixels: Pixels, radius: float) -> bool:
