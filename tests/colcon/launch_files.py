@@ -35,13 +35,13 @@ def generate_test_description(name):
         launch_testing.actions.ReadyToTest(),
     ]
     nodes = [node.full_name for node in read_launch_file(path, arguments).nodes]
-    return launch.LaunchDescription(actions), {"nodes": nodes}
+    return launch.LaunchDescription(actions), {"nodes": nodes, "launch_file": name}
 
 
 class TestRunningGraph(unittest.TestCase):
-    def test_gaze_and_health(self, nodes, proc_info):
+    def test_data_and_health(self, launch_file, nodes, proc_info):
         with graph_client() as client:
-            expectations.assert_gaze_follows_the_truth(client)
+            expectations.assert_does_its_job(launch_file, client)
             expectations.assert_healthy(client, nodes)
         assert len(proc_info.processes()) == len(nodes), "the two readers of the file disagree"
 

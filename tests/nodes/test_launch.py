@@ -23,10 +23,10 @@ pytestmark = pytest.mark.live
 
 
 @pytest.mark.parametrize("name", expectations.LAUNCH_FILES)
-def test_launch_file_gives_gaze_on_loopback_and_ends_cleanly(name, tmp_path):
+def test_launch_file_works_on_loopback_and_ends_cleanly(name, tmp_path):
     arguments = expectations.arguments_without_hardware(name, tmp_path)
     with live_graph(name, **arguments) as graph:
-        expectations.assert_gaze_follows_the_truth(graph.client)
+        expectations.assert_does_its_job(name, graph.client)
         expectations.assert_healthy(graph.client, graph.supervisor.processes)
         processes = [running.process for running in graph.supervisor.processes.values()]
         sockets = [s for p in processes for s in psutil.Process(p.pid).net_connections()]

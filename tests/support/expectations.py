@@ -12,7 +12,7 @@ from gazegraph.messages.gaze import Gaze
 from gazegraph.recordings.bag_writer import BagWriter
 from gazegraph.sim.rigs import simulated_rig
 
-LAUNCH_FILES = ("corneal", "screen", "infrared", "replay")
+LAUNCH_FILES = ("corneal", "screen", "infrared", "replay", "extra_camera")
 PATIENCE_SECONDS = 60
 
 
@@ -27,6 +27,8 @@ def wait_for(condition, meanwhile=lambda: None, explain=lambda: "", seconds=PATI
 
 
 def arguments_without_hardware(launch_file, scratch):
+    if launch_file == "extra_camera":
+        return {"camera": "narrow", "source": "sim"}
     if launch_file != "replay":
         return simulated_rig(launch_file, scratch) | {"monitor_port": "0"}
     with BagWriter(scratch / "played") as bag:
@@ -36,6 +38,15 @@ def arguments_without_hardware(launch_file, scratch):
             bag.write(topics.TRUTH, gaze, stamp)
             bag.write(topics.GAZE, gaze, stamp)
     return {"bag": str(scratch / "played"), "loop": "true", "monitor_port": "0"}
+
+
+def assert_does_its_job(launch_file, client):
+    if launch_file == "extra_camera":
+        frames = client.collect(topics.NARROW_IMAGE)
+        wait_for(lambda: len(frames) > 10)
+        assert frames[0].header.frame_id == "narrow_optical_frame"
+    else:
+        assert_gaze_follows_the_truth(client)
 
 
 def assert_gaze_follows_the_truth(client):
