@@ -125,6 +125,8 @@ def computers(tmp_path):
         )
         rig.plug("192.0.2.1")
         robot.plug("192.0.2.2")
+        # The kernel reports the carrier up to a second late, and DDS passes over a dead interface.
+        wait_for(lambda: all("state UP" in ip("-n", c.name, "link") for c in (rig, robot)))
         yield rig, robot
 
 

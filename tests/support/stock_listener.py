@@ -1,5 +1,6 @@
 """A node with ROS's default settings, which prints the topic of each message that it hears."""
 
+import signal
 import socket
 import sys
 from functools import partial
@@ -25,6 +26,7 @@ def main():
     for name, kind in {"gaze": Gaze, "eye/image": EyeImage, **dict.fromkeys(IMAGES, Image)}.items():
         node.create_subscription(kind, name, partial(heard, name), qos_profile_sensor_data)
     print("listening", flush=True)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     rclpy.spin(node)
 
 
