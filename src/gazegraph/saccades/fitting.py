@@ -70,7 +70,7 @@ class Fitter:
             return Fit(self._inherited, "no change is likely enough to help")
         reason = (
             f"expected to remove {correction.benefit:.2f} degrees of error, "
-            f"with a {100 * correction.risk:.0f} % chance of harm"
+            f"with a chance of harm under {int(100 * correction.risk) + 1} %"
         )
         return Fit(to_warp(self._start + correction.field, self._size), reason)
 
