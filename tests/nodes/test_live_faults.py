@@ -114,6 +114,7 @@ def test_a_killed_graph_leaves_nothing_behind(victims):
         for process in [launcher, *(nodes if victims == "all" else [])]:
             process.kill()
     wait_for(lambda: all(not n.is_running() or n.status() == psutil.STATUS_ZOMBIE for n in nodes))
-    reclaim()
-    left = {str(path) for path in SHARED_MEMORY.iterdir() if "port" not in path.name}
-    assert not left & {path.removesuffix("_el") for paths in held for path in paths}
+    ours = {path.removesuffix("_el") for paths in held for path in paths if "port" not in path}
+    assert len(ours) == len(nodes)
+    # A process shows as a zombie a moment before its last thread lets go of the lock.
+    wait_for(lambda: ours.isdisjoint(map(str, SHARED_MEMORY.iterdir())), meanwhile=reclaim)
