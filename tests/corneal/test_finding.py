@@ -51,9 +51,40 @@ def test_the_light_does_not_matter(light):
     assert error_share(found.ellipse, true_ellipse(eye.limbus)) < 0.03
 
 
-def test_the_size_can_be_left_open():
+@pytest.mark.parametrize("seed", range(3))
+def test_an_eye_in_shadow_is_found_beside_lit_features(seed):
+    eye = still(seed=seed)
+    lit = np.full((320, 448, 3), 250, np.uint8)
+    for x in (60, 220, 380):
+        cv2.rectangle(lit, (x - 45, 0), (x + 45, 320), (140, 150, 170), cv2.FILLED)
+    found = EdgeFinder().find(np.hstack([eye.pixels // 4, lit]), 116)
+    assert error_share(found.ellipse, true_ellipse(eye.limbus)) < 0.03
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_large_glints_do_not_shrink_the_pupil(seed):
+    eye = still(seed=seed)
+    pupil, pixels = EdgeFinder().find(eye.pixels, 116).pupil.ellipse, eye.pixels.copy()
+    for side in (-0.5, 0.5):
+        place = round(pupil.cx + side * pupil.r_major), round(pupil.cy - 0.5 * pupil.r_major)
+        cv2.circle(pixels, place, round(0.5 * pupil.r_major), (255, 255, 255), cv2.FILLED)
+    found = EdgeFinder().find(cv2.GaussianBlur(pixels, (0, 0), 4), 116)
+    assert error_share(found.pupil.ellipse, pupil) < 0.1
+
+
+@pytest.mark.parametrize("lean", [0, 30, 60])
+def test_a_dark_band_as_wide_as_an_iris_is_none(lean):
+    pixels = np.full((160, 200, 3), (150, 170, 200), np.uint8)
+    cv2.line(pixels, (100 - lean, -20), (100 + lean, 180), (25, 25, 25), 48, cv2.LINE_AA)
+    assert EdgeFinder().find(cv2.GaussianBlur(pixels, (0, 0), 1), 25) is None
+
+
+@pytest.mark.parametrize("light", [np.asarray, as_infrared], ids=["colour", "infrared"])
+@pytest.mark.parametrize("margin", [0, 600])
+def test_the_size_can_be_left_open(light, margin):
     eye = still()
-    assert error_share(find_any_size(eye.pixels).ellipse, true_ellipse(eye.limbus)) < 0.02
+    pixels = cv2.copyMakeBorder(light(eye.pixels), 0, margin, 0, margin, cv2.BORDER_REPLICATE)
+    assert error_share(find_any_size(pixels).ellipse, true_ellipse(eye.limbus)) < 0.03
 
 
 def test_an_iris_a_radius_off_centre_is_found():
@@ -153,5 +184,5 @@ def test_the_iris_is_followed_through_a_real_infrared_clip(shared_data):
             y, x = np.nonzero(pixels[40:, :, 1] < 25)
             centre = complex(found.ellipse.cx, found.ellipse.cy - 40)
             on_pupil.append(abs(centre - complex(np.median(x), np.median(y))) < 40 if len(x) else 1)
-    assert len(on_pupil) > 240
+    assert len(on_pupil) > 250
     assert np.mean(on_pupil) > 0.95

@@ -1,6 +1,7 @@
 """The default limbus finder: search, outline, measure, and refuse what is not an iris."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,18 +9,20 @@ import numpy as np
 from gazegraph.arrays import Pixels
 from gazegraph.corneal.ellipse import apart, circle, from_coefficients, to_coefficients
 from gazegraph.corneal.eye_model import PUPIL_FORESHORTENING
+from gazegraph.corneal.likeness import iris_log_odds
 from gazegraph.corneal.limbus import LimbusEdges
 from gazegraph.corneal.outline import Outline
-from gazegraph.corneal.pupil import find_pupil
+from gazegraph.corneal.pupil import find_pupil, find_pupil_within
 from gazegraph.corneal.search import iris_candidates
 from gazegraph.corneal.sketch import Sketch
 from gazegraph.messages.limbus import Ellipse
 
 _SIZE_SPREAD = 0.22
-_LEAST_CONTRAST, _MOST_CLUTTER = 0.3, 0.5
-_LEAST_LIKENESS, _LEAST_LIKENESS_WITH_PUPIL = 2.4e-4, 5e-5
-_USUAL_SHARE = 0.15
-"""The limbus's radius over the width of a picture of one eye."""
+_MOST_CLUTTER = 0.5
+_CLEAR_PUPIL_ODDS = 16.0
+"""Such a pupil vouches for a limbus that is faint, as in infrared, or mostly out of the picture."""
+_SURE_ODDS = 5.0
+_WHOLE_PUPIL = 0.66
 _STILL_TRACKED = 0.75
 """The share of the best score since the last search below which the crop is searched again."""
 
@@ -32,6 +35,8 @@ class Sighting:
     limbus: Outline
     pupil: Outline | None
     score: float
+    log_odds: float = 0.0
+    """That it is an iris."""
 
 
 class EdgeFinder:
@@ -68,6 +73,12 @@ def _enlarged(pupil: Ellipse, r_major: float) -> Ellipse:
     return from_coefficients(coefficients)
 
 
+def _has_shape_of(pupil: Ellipse, limbus: Ellipse) -> bool:
+    """Tell a whole pupil from the sharp, dark part that glints leave of one."""
+    change = to_coefficients(_enlarged(pupil, limbus.r_major)) - to_coefficients(limbus)
+    return math.hypot(*change[3:]) < 0.1 * limbus.r_major
+
+
 class _Lead:
     """The rough limbus near a guess: round the pupil, if one is sought and beyond doubt."""
 
@@ -90,23 +101,26 @@ class _Lead:
         if not self._has_iris_shape(self.rough):
             return None
         edges = LimbusEdges(self._pixels, self.rough)
-        darkness = 1 - self._sketch.level_inside(self.rough) / (edges.sclera + 1)
-        # Each factor alone is met by some hair, nostril or closed lid.
-        likeness = darkness * edges.sideways * self.score / (edges.sclera + 1)
-        least = _LEAST_LIKENESS_WITH_PUPIL if self.anchor else _LEAST_LIKENESS
-        if likeness < least or edges.contrast < _LEAST_CONTRAST or edges.clutter > _MOST_CLUTTER:
+        pupil, anchor = self._pupil, self.anchor
+        ellipse = edges.ellipse(anchor)
+        if anchor and not _has_shape_of(anchor.ellipse, ellipse):
+            anchor, ellipse = None, edges.ellipse(None)
+        if edges.clutter > _MOST_CLUTTER or not self._has_iris_shape(ellipse):
             return None
-        ellipse, pupil = edges.ellipse(self.anchor), self._pupil
+        odds = iris_log_odds(self._sketch, ellipse, edges, self.score)
+        if odds + (_CLEAR_PUPIL_ODDS if anchor else 0) < 0:
+            return None
         if pupil and apart(pupil.ellipse, ellipse) > 0.3 * ellipse.r_major:
             # One of the two is wrong: the limbus, if the pupil is sharp.
             if pupil.noise < 0.012 * self._radius:
                 return None
             pupil = None
+        if not (pupil and anchor):
+            pupil = find_pupil_within(self._pixels, self._sketch, ellipse)
         if pupil:
             # In a soft picture, glints melt into the pupil's edge and move it.
             pupil = replace(pupil, doubt=pupil.doubt * edges.outline.doubt)
-        found = Sighting(ellipse, edges.outline, pupil, self.score)
-        return found if self._has_iris_shape(ellipse) else None
+        return Sighting(ellipse, edges.outline, pupil, self.score, odds)
 
     def _is_clear(self, pupil: Outline) -> bool:
         """Tell whether a pupil is well outlined, in enough pixels, and is not a dark iris."""
@@ -119,16 +133,26 @@ class _Lead:
 
 
 def _search(pixels: Pixels, radius: float) -> Sighting | None:
-    guesses = iris_candidates(pixels, radius)
-    if not guesses:
-        return None
+    seen = []
+    for lead in _leads(pixels, radius):
+        if found := lead.measure():
+            seen.append(found)
+            if found.log_odds > _SURE_ODDS:
+                break
+    return _likeliest(seen)
+
+
+def _leads(pixels: Pixels, radius: float) -> Iterator[_Lead]:
+    """Yield the most promising first, since each costs time."""
+    if not (guesses := iris_candidates(pixels, radius)):
+        return
     darkest = _Lead(pixels, radius, guesses[0])
-    if darkest.anchor and (found := darkest.measure()):
-        return found
+    if darkest.anchor:
+        yield darkest
     others = [_Lead(pixels, radius, guess, seek_pupil=False) for guess in guesses[1:]]
     best = max([darkest, *others], key=lambda lead: lead.score)
-    retries = (_Lead(pixels, radius, guess).measure() for guess in (best.rough, *guesses[1:]))
-    return next(filter(None, retries), None)
+    for guess in (best.rough, *guesses[1:]):
+        yield _Lead(pixels, radius, guess)
 
 
 def find_any_size(pixels: Pixels, smallest: float = 11) -> Sighting | None:
@@ -136,19 +160,21 @@ def find_any_size(pixels: Pixels, smallest: float = 11) -> Sighting | None:
     largest = min(pixels.shape[:2]) / 2
     radii = largest / 1.3 ** np.arange(math.floor(math.log(largest / smallest, 1.3)) + 1)
     found = [sighting for radius in radii if (sighting := _search(pixels, radius))]
+    if (best := _likeliest(found)) is None or best.log_odds < 0:
+        return None
+    # A pupil makes a fine iris, above all in infrared. But it is whole, as no iris under lids is.
+    round_it = [
+        sighting
+        for sighting in found
+        if (pupil := sighting.pupil)
+        and pupil.support > _WHOLE_PUPIL
+        and _is_same(pupil.ellipse, best.ellipse)
+    ]
+    return _likeliest(round_it) or best
 
-    def merit(sighting: Sighting) -> float:
-        # In an eye's picture the socket is larger than the iris, and its corners are smaller.
-        oddness = math.log(sighting.ellipse.r_major / (_USUAL_SHARE * pixels.shape[1])) / 0.55
-        return sighting.score * sighting.limbus.support * math.exp(-0.5 * oddness**2)
 
-    best = max(found, key=merit, default=None)
-    # In infrared a pupil makes a fine iris. It is whole and sharp, as an iris under lids is not.
-    for sighting in found:
-        pupil, size = sighting.pupil, sighting.ellipse.r_major
-        if best and pupil and _is_same(pupil.ellipse, best.ellipse):
-            best = sighting if pupil.support > 0.5 and pupil.noise < 0.007 * size else best
-    return best
+def _likeliest(sightings: list[Sighting]) -> Sighting | None:
+    return max(sightings, key=lambda sighting: sighting.log_odds, default=None)
 
 
 def _is_same(first: Ellipse, second: Ellipse) -> bool:

@@ -58,8 +58,6 @@ class LimbusEdges:
         outline = fit_outline(points, weights, rough, *(_NOISE_RANGE * self._radius))
         self._lenient = strength**0.15 / (1 + clutter**2) * _BELOW_UPPER_LID * _ABOVE_LOWER_LID
         shares = outline.weights / (outline.weights.sum() + 1e-9)
-        self.contrast = float(shares @ (contrast / (outside + 0.004)))
-        """The share of the sclera's light that the iris lacks."""
         self.sclera = float(shares @ self._green.take(at[:, 0] + _OUTSIDE[2]))
         self.sideways = float(outline.weights @ directions(_RAYS)[:, 0] ** 2) / _RAYS
         """Up to a half, for the left and right arcs, which no lid can fake."""

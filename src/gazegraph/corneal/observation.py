@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats, unit
 from gazegraph.attention.vectors import rotate
-from gazegraph.corneal.ellipse import linearise, to_coefficients, with_lobes
+from gazegraph.corneal.ellipse import from_coefficients, linearise, to_coefficients, with_lobes
 from gazegraph.messages.base import Side
 from gazegraph.messages.face import EyeCamera
 from gazegraph.messages.limbus import Ellipse, EyeLimbus
@@ -45,6 +45,8 @@ class Observation:
     distance: float
     pupil_radius: float
     """Zero if the pupil was not seen."""
+    pupil_diameter: float
+    """In metres, as the cornea shows it from the front; NaN if the pupil was not seen."""
     target: Floats | None = None
     reflection: Floats | None = None
     """A point on the camera's ray to the target's reflection."""
@@ -64,11 +66,6 @@ class Observation:
         """What turning the eye changes: the limbus's stretch and the pupil's offset."""
         offset = self.pupil_offset
         return np.array([*self.ellipse[3:], offset.real, offset.imag])
-
-    @property
-    def pupil_diameter(self) -> float:
-        """In metres, as the cornea shows it from the front; NaN if the pupil was not seen."""
-        return (self.pupil_radius + math.hypot(*self.values[PUPIL][2:])) / 500 or math.nan
 
     def in_frame(self, point: Floats) -> Floats:
         """Return a point in metres in the frame of the message."""
@@ -118,14 +115,18 @@ def observe(eye: EyeLimbus) -> Observation:
     ellipse, points, sigmas = flattened(eye.ellipse, eye.edges)
     values[LIMBUS], covariance = _refit(ellipse, points, sigmas, _LIMBUS_FLOOR_MM)
     whitener[LIMBUS, LIMBUS] = _whitener(covariance)
-    pupil_radius = 0.0
+    pupil_radius, diameter = 0.0, math.nan
     if len(eye.pupil_edges):
-        pupil, covariance = _refit(*flattened(eye.pupil, eye.pupil_edges), _PUPIL_FLOOR_MM)
+        whole, points, sigmas = flattened(eye.pupil, eye.pupil_edges)
+        # Half a rim leaves the refit's size open, which the finder has settled from the limbus.
+        diameter = from_coefficients(whole).r_major / 500
+        pupil, covariance = _refit(whole, points, sigmas, _PUPIL_FLOOR_MM)
         values[PUPIL], pupil_radius = pupil[_WITHOUT_RADIUS], float(pupil[2])
         whitener[PUPIL, PUPIL] = _whitener(covariance[_WITHOUT_RADIUS][:, _WITHOUT_RADIUS])
     sigmas = np.array([view.depth_sigma / view.depth, _ROLL_SIGMA, _TILT_SIGMA, _TILT_SIGMA])
     whitener[POSTURE, POSTURE] = np.diag(1 / sigmas)
-    return Observation(view, to_camera, to_frame, values, whitener, ellipse, distance, pupil_radius)
+    sizes = distance, pupil_radius, diameter
+    return Observation(view, to_camera, to_frame, values, whitener, ellipse, *sizes)
 
 
 def _flatten(view: EyeCamera, to_camera: Floats, distance: float, pixels: Floats) -> Floats:

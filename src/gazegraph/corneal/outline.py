@@ -1,5 +1,6 @@
 """An ellipse with the edge points that bear it out, and their measured noise."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +21,7 @@ _CORRELATED = 2.0
 _LEAST_WEIGHT = 0.03
 _STAY = np.array([1e-3, 1e-3, 1e-3, 1e-2, 1e-2])
 """What the points leave open stays as guessed."""
+_STRETCH = np.array([0, 0, 0, 1, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +49,17 @@ class Outline:
 
 
 def fit_outline(
-    points: Floats, weights: Floats, guess: Ellipse, least_noise: float, most_noise: float
+    points: Floats,
+    weights: Floats,
+    guess: Ellipse,
+    least_noise: float,
+    most_noise: float,
+    shape_sigma: float = math.inf,
 ) -> Outline:
-    """Fit robustly, and measure the noise between the given bounds in pixels."""
+    """Fit robustly, and measure the noise between the given bounds in pixels.
+
+    The guess's stretch is known to `shape_sigma` pixels, so noisy points change it little.
+    """
     start, noise = to_coefficients(guess), most_noise
     coefficients = start.copy()
     for step in range(4):
@@ -58,5 +68,8 @@ def fit_outline(
         if step:
             scatter = 1.4 * float(kept @ np.abs(residuals)) / (kept.sum() + 1e-9)
             noise = min(max(scatter, least_noise), most_noise)
-        coefficients += least_squares_step(movement, residuals, kept, _STAY, coefficients - start)
+        firmness = _STAY + _STRETCH * (_CORRELATED * noise / shape_sigma) ** 2
+        coefficients += least_squares_step(
+            movement, residuals, kept, firmness, coefficients - start
+        )
     return Outline(from_coefficients(coefficients), points, kept, noise)

@@ -29,7 +29,9 @@ def iris_candidates(pixels: Pixels, radius: float, count: int = 3) -> list[Ellip
     dx, dy = (cv2.Sobel(levels, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     # Direction counts for more than contrast, or lashes and brows would outvote a pale iris.
     steepness = cv2.magnitude(dx, dy)
-    steepness += 4 * steepness.mean() + 1e-3
+    # Contrast is relative to the light nearby, or a lit cheek would outvote an eye in shadow.
+    light = cv2.blur(levels, (15, 15)) + (0.2 * levels.mean() + 1e-3)
+    steepness += 6 * (steepness / light).mean() * light + 1e-3
     dx, dy = dx / steepness, dy / steepness
     scores = np.array(
         [
@@ -57,7 +59,7 @@ def iris_candidates(pixels: Pixels, radius: float, count: int = 3) -> list[Ellip
 def _darkest_near(levels: Pixels, x: int, y: int) -> tuple[int, int]:
     reach = 2 * _RADIUS // 3
     left, top = max(x - reach, 0), max(y - reach, 0)
-    around = cv2.GaussianBlur(levels, (9, 9), 2.2)[top : y + reach + 1, left : x + reach + 1]
+    around = cv2.GaussianBlur(levels, (7, 7), 1.2)[top : y + reach + 1, left : x + reach + 1]
     x, y = cv2.minMaxLoc(around)[2]
     return left + x, top + y
 

@@ -29,9 +29,10 @@ class Sketch:
             for centre, size in ((guess.cx, pixels.shape[1]), (guess.cy, pixels.shape[0]))
         )
         part = pixels[top : top + int(2 * reach), left : left + int(2 * reach)]
-        small, self._scale = shrink(part, guess.r_major / _RADIUS)
+        self.with_glints, self._scale = shrink(part, guess.r_major / _RADIUS)
         self._corner = left + (self._scale - 1) / 2, top + (self._scale - 1) / 2
-        self.pixels = np.asarray(cv2.morphologyEx(small, cv2.MORPH_OPEN, _GLINT), np.uint8)
+        opened = cv2.morphologyEx(self.with_glints, cv2.MORPH_OPEN, _GLINT)
+        self.pixels = np.asarray(opened, np.uint8)
         ring = Rays(self.from_image(guess), 24, 0.55, 0.8, 3).sample(self.pixels)
         self._iris_level = quantile(np.minimum(*green_and_red(ring)), 0.5)
 
