@@ -5,6 +5,7 @@
 
 import csv
 import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -76,11 +77,15 @@ def load(data: Path) -> list[Still]:
     return [Still(subjects[r["subject"]] | r) for r in rows("labels.csv") if not r["time_s"]]
 
 
-def errors_of(seen: dict[Still, Observation], method: str, points: int) -> dict[Still, float]:
+def errors_of(
+    seen: dict[Still, Observation], method: str, points: int, unknown: str = ""
+) -> dict[Still, float]:
     """Return one person's point-of-gaze errors, on the stills that were not calibration points."""
     near = [s for s in seen if s.row["board_mm"] == "800" and s.row["marker"] in MARKERS[:points]]
     reflections = {still: still.get("reflection_u", "reflection_v") for still in seen}
-    looks = [seen[s].labelled(s.vector("target") / 1000, reflections[s]) for s in near]
+    hidden = {unknown: np.full(1, np.nan)} if unknown else {}
+    labels = {s: {"target": s.vector("target") / 1000, "reflection": reflections[s]} for s in near}
+    looks = [seen[still].labelled(**(label | hidden)) for still, label in labels.items()]
     profile, fit = None, METHODS[method]
     if looks:
         best = fit.explain(looks, fit.prior(0.0058), labelled=True)[0]
@@ -91,20 +96,45 @@ def errors_of(seen: dict[Still, Observation], method: str, points: int) -> dict[
     return {s: s.degrees_apart(f.reflection, reflections[s]) for s, f in found.items() if f}
 
 
+def observations(
+    data: Path, stills: list[Still], finder: str, spoil: Callable = np.asarray
+) -> list[dict[Still, Observation]]:
+    """Return what the finder sees of each person."""
+    people: dict[str, dict[Still, Observation]] = {}
+    for still in stills:
+        pixels = spoil(cv2.imread(str(data / "rendered_eyes" / still.row["file"])))
+        if (eye := EyeTracker(finder).track(still.view, pixels)).status == Status.VALID:
+            people.setdefault(still.row["subject"], {})[still] = observe(eye)
+    return list(people.values())
+
+
 def errors_by_points(
     data: Path, stills: list[Still], finder: str, method: str
 ) -> dict[int, dict[Still, float]]:
-    people: dict[str, dict[Still, Observation]] = {}
-    for still in stills:
-        pixels = cv2.imread(str(data / "rendered_eyes" / still.row["file"]))
-        if (eye := EyeTracker(finder).track(still.view, pixels)).status == Status.VALID:
-            people.setdefault(still.row["subject"], {})[still] = observe(eye)
+    people = observations(data, stills, finder)
     return {
-        points: {
-            s: e for seen in people.values() for s, e in errors_of(seen, method, points).items()
-        }
+        points: {s: e for seen in people for s, e in errors_of(seen, method, points).items()}
         for points in POINTS
     }
+
+
+def poor_picture(pixels: np.ndarray) -> np.ndarray:
+    """Blur, dim and tint a picture, and add noise."""
+    dim = cv2.GaussianBlur(pixels, (0, 0), 1.5) * (0.35, 0.45, 0.55)
+    return np.random.default_rng(0).normal(dim, 3).clip(0, 255).astype(np.uint8)
+
+
+def harder_cases(data: Path, stills: list[Still]) -> Iterator[Figure]:
+    cases = {
+        "targets alone": (np.asarray, "reflection"),
+        "marked reflections alone": (np.asarray, "target"),
+        "grey pictures": (lambda pixels: cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), ""),
+        "poor pictures": (poor_picture, ""),
+    }
+    for name, (spoil, unknown) in cases.items():
+        people = observations(data, stills, "default", spoil)
+        errors = [e for seen in people for e in errors_of(seen, "default", 5, unknown).values()]
+        yield Figure(f"default: {name}, 5 points", np.mean(errors), "deg")
 
 
 def paper_reflection(still: Still, ellipse: Ellipse) -> np.ndarray:
@@ -168,6 +198,7 @@ def measure(data: Path) -> list[Figure]:
         figures += [
             Figure(f"{method}: all eyes, {n} points", mean(errors[n]), "deg") for n in (1, 3, 9)
         ]
+    figures += harder_cases(data, stills)
     for name, moves in sensitivity(stills).items():
         figures.append(Figure(f"paper: gaze moved by an error of 1 in the {name}", moves[1], "deg"))
     return figures + photographs(data / "eyes/london") + photographs(data / "eyes/canada")
@@ -185,8 +216,8 @@ def draw(data: Path, picture: Path) -> None:
         errors = errors_by_points(data, stills, *parts)
         right.plot(POINTS, [mean(errors[points]) for points in POINTS], "o-", label=method)
     right.set(xlabel="Calibration points", ylabel="Mean error (degrees)", ylim=0)
-    for axes in (left, right):
-        axes.legend(frameon=False)
+    for axes, place in ((left, "upper left"), (right, (0.35, 0.1))):
+        axes.legend(frameon=False, loc=place)
         axes.grid(alpha=0.3)
     plot.savefig(picture, dpi=90)
 
