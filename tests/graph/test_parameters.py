@@ -29,6 +29,7 @@ def test_yaml_guesses_are_undone():
         ({"rate": float("nan")}, "rate must be 1 to 120"),
         ({"rate": "fast"}, "rate must be a number"),
         ({"rate": True}, "rate must be a number"),
+        ({"rate": None}, "rate has no value"),
         ({"loop": 1}, "loop must be true or false"),
         ({"method": "best"}, "one of default, paper"),
         ({"region": "0 1"}, "list of numbers"),

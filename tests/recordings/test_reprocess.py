@@ -114,7 +114,8 @@ def test_a_bag_of_nothing_but_camera_images(tmp_path, gazegraph):
 
 def test_other_parameters_take_effect_and_are_recorded(screen, tmp_path, gazegraph):
     file, out = tmp_path / "p.yaml", tmp_path / "out"
-    write_yaml(file, {"/**/attention": {"ros__parameters": {"max_gap": 1}}})
+    values = {"max_gap": 1, "use_sim_time": True, "wait_for": "recalibrator"}
+    write_yaml(file, {"/**/attention": {"ros__parameters": values}})
     options = "--set", "recalibrator.method=none", "--params-file", file
     gazegraph("reprocess", screen, *options, "--out", out)
     assert contents(out, topics.GAZE) == contents(screen, topics.GAZE_RAW)

@@ -61,9 +61,7 @@ class NodeDescription:
 
     def stage_parameters(self) -> Parameters:
         """Return the validated parameters of the node's stage."""
-        values = {k: v for k, v in self.parameters().items() if k not in SHELL_PARAMETERS}
-        kind: type[Parameters] = stage_type(self.executable).parameters_type
-        return kind.from_mapping(values)
+        return stage_parameters(self.executable, self.parameters())
 
     def stage(self) -> Stage[Any]:
         """Build the node's stage, to run it without ROS."""
@@ -84,6 +82,12 @@ class LaunchDescription:
 
     nodes: list[NodeDescription] = field(default_factory=list)
     arguments: dict[str, Argument] = field(default_factory=dict)
+
+
+def stage_parameters(name: str, values: Document) -> Parameters:
+    """Validate a node's parameters, without those that only its ROS shell reads."""
+    kind: type[Parameters] = stage_type(name).parameters_type
+    return kind.from_mapping({k: v for k, v in values.items() if k not in SHELL_PARAMETERS})
 
 
 def read_parameters(path: Path, full_name: str) -> Document:

@@ -50,6 +50,8 @@ class Parameters:
 
 def _coerce(name: str, value: Any, kind: Any) -> Any:
     """Undo YAML's guesses: ``rate:=30`` is a float and ``source:=0`` is text."""
+    if value is None:
+        raise InputError(f"parameter {name} has no value; give one, or remove its line")
     if kind not in _KINDS:
         if not isinstance(value, Sequence) or isinstance(value, str):
             raise InputError(f"parameter {name} must be a list of numbers, not {value!r}")

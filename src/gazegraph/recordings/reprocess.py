@@ -16,7 +16,12 @@ from gazegraph.errors import InputError
 from gazegraph.graph import topics
 from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.health import Level
-from gazegraph.graph.launch_file import find_launch_file, read_launch_file, read_parameters
+from gazegraph.graph.launch_file import (
+    find_launch_file,
+    read_launch_file,
+    read_parameters,
+    stage_parameters,
+)
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.graph.stage import Stage, stage_type
 from gazegraph.graph.topics import Topic
@@ -170,9 +175,8 @@ class _Run:
             full_name = f"/{bag.namespace}/{name}".replace("//", "/")
             values |= read_parameters(changes.params_file, full_name)
         values |= changes.parameters.get(name, {})
-        values.pop("use_sim_time", None)
         try:
-            stage = kind(kind.parameters_type.from_mapping(values))
+            stage = kind(stage_parameters(name, values))
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
         if isinstance(stage, CalibratedStage):
