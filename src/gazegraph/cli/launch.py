@@ -29,8 +29,7 @@ def run(options: argparse.Namespace) -> None:
     require_ros()
     interrupted = interruption()
     with Supervisor(description) as graph:
-        while graph.poll() and not interrupted.wait(0.05):
-            pass
+        graph.wait(interrupted)
 
 
 def parse(words: Iterable[str]) -> dict[str, str]:

@@ -38,6 +38,5 @@ def run(options: argparse.Namespace) -> int:
     node = NodeDescription(ROS_PACKAGE, "player", "player", namespace, [values])
     interrupted = interruption()
     with Supervisor(LaunchDescription([node])) as graph:
-        while graph.poll() and not interrupted.wait(0.05):
-            pass
+        graph.wait(interrupted)
     return 0 if interrupted.is_set() else graph.processes[node.full_name].process.returncode

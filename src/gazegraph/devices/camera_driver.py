@@ -188,7 +188,4 @@ class CameraDriver(Driver[P]):
         self._inspected, self._flaw = capture.stamp, picture.flaw
 
     def _note(self, key: str, problem: str, level: Level = Level.WARN) -> None:
-        if problem:
-            self.health.report(key, f"{self.device_name} {problem}", level)
-        else:
-            self.health.clear(key)
+        self.health.update(key, problem and f"{self.device_name} {problem}", level)

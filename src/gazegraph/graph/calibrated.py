@@ -4,13 +4,12 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from gazegraph.errors import InputError
-from gazegraph.graph import topics
 from gazegraph.graph.stage import P, Stage
 from gazegraph.graph.topics import Topic
 from gazegraph.messages import services
 from gazegraph.messages.base import Header
 from gazegraph.messages.services import Empty, FileRequest, Outcome
-from gazegraph.messages.study import Calibration, Session
+from gazegraph.messages.study import Calibration
 from gazegraph.storage import Document, dump_yaml, parse_yaml, read_yaml, write_yaml
 
 
@@ -25,9 +24,8 @@ class CalibratedStage(Stage[P], ABC):
     def __init__(self, parameters: P) -> None:
         super().__init__(parameters)
         self.last_stamp = 0
-        self._session = ""
         self._calibration = self.advertise(self.kept)
-        self.subscribe(topics.SESSION, self._on_session)
+        self.on_new_session(self._forget_person)
         self.serve("reset", services.TRIGGER, self._reset)
         self.serve("save", services.FILE, self._save)
         self.serve("load", services.FILE, self._load)
@@ -47,7 +45,8 @@ class CalibratedStage(Stage[P], ABC):
         """Publish the calibration that holds for samples later than `last_stamp`."""
         document = self.calibration()
         text = dump_yaml(document) if document else ""
-        self._calibration.publish(Calibration(Header(self.last_stamp), self._session, reason, text))
+        header = Header(self.last_stamp)
+        self._calibration.publish(Calibration(header, self.session_id, reason, text))
 
     def start(self) -> None:
         self.announce("start")
@@ -55,14 +54,11 @@ class CalibratedStage(Stage[P], ABC):
     def restore(self, message: Calibration) -> None:
         source = self.kept.name
         self.adopt(parse_yaml(message.document, source) if message.document else None, source)
-        self._session, self.last_stamp = message.session, message.header.stamp
+        self.session_id, self.last_stamp = message.session, message.header.stamp
 
-    def _on_session(self, session: Session) -> None:
-        # The latched message comes again after a restart and when recording stops.
-        if session.id and session.id != self._session:
-            self._session = session.id
-            self.adopt(None, "session")
-            self.announce("session")
+    def _forget_person(self) -> None:
+        self.adopt(None, "session")
+        self.announce("session")
 
     def _reset(self, _: Empty) -> Outcome:
         self.adopt(None, "reset")

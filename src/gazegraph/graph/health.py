@@ -19,6 +19,13 @@ class Health:
     def clear(self, key: str) -> None:
         self.problems.pop(key, None)
 
+    def update(self, key: str, message: str, level: Level = Level.WARN) -> None:
+        """Report a problem, or clear it if `message` is empty."""
+        if message:
+            self.report(key, message, level)
+        else:
+            self.clear(key)
+
     def summary(self) -> tuple[Level, str]:
         """Return the worst level and all messages, worst first."""
         problems = sorted(self.problems.copy().values(), reverse=True)

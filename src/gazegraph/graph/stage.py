@@ -10,9 +10,10 @@ from gazegraph import stages
 from gazegraph.errors import GazegraphError, InputError
 from gazegraph.graph.health import Health
 from gazegraph.graph.parameters import Parameters
-from gazegraph.graph.topics import Topic
+from gazegraph.graph.topics import SESSION, Topic
 from gazegraph.messages.base import Message
 from gazegraph.messages.services import Request, Response, Service
+from gazegraph.messages.study import Session
 
 M = TypeVar("M", bound=Message)
 P = TypeVar("P", bound=Parameters)
@@ -70,6 +71,7 @@ class Stage(Generic[P]):
     def __init__(self, parameters: P) -> None:
         self.parameters = parameters
         self.health = Health()
+        self.session_id = ""
         self.inlets: list[Inlet[Any]] = []
         self.outlets: list[Outlet[Any]] = []
         self.endpoints: dict[str, Endpoint[Any, Any]] = {}
@@ -84,6 +86,17 @@ class Stage(Generic[P]):
         wants: Callable[[int], bool] | None = None,
     ) -> None:
         self.inlets.append(Inlet(topic, handle, required, when, wants))
+
+    def on_new_session(self, handle: Callable[[], None]) -> None:
+        """Call `handle` when a session starts, with `session_id` set to it."""
+
+        def compare(session: Session) -> None:
+            # The latched message comes again after a restart and when recording stops.
+            if session.id and session.id != self.session_id:
+                self.session_id = session.id
+                handle()
+
+        self.subscribe(SESSION, compare)
 
     def advertise(self, topic: Topic[M]) -> Outlet[M]:
         outlet = Outlet(topic)

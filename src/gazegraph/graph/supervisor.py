@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ class NodeProcess:
 
 
 class Supervisor:
-    """A context manager round a running graph. Call `poll` now and then."""
+    """A context manager round a running graph. Call `wait`, or `poll` now and then."""
 
     def __init__(
         self,
@@ -80,6 +81,11 @@ class Supervisor:
                 running.process, running.restart_at = self._spawn(running.node), inf
                 running.restarts += 1
         return any(r.node.respawn or r.process.poll() is None for r in self.processes.values())
+
+    def wait(self, interrupted: threading.Event) -> None:
+        """Keep the graph running until no node is left, or until it is interrupted."""
+        while self.poll() and not interrupted.wait(0.05):
+            pass
 
     def _command(self, node: NodeDescription) -> list[str | Path]:
         command: list[str | Path] = (

@@ -19,7 +19,6 @@ from gazegraph.graph.stage import Stage
 from gazegraph.messages.attention import Shape, Target, Targets, TransformStamped
 from gazegraph.messages.base import SECOND, Header
 from gazegraph.messages.gaze import Gaze, Screen
-from gazegraph.messages.study import Session
 from gazegraph.screen import ScreenGeometry
 
 SLOT = SECOND // 64
@@ -59,7 +58,6 @@ class Attention(Stage[AttentionParameters]):
         self._stored_file: list[Target] = []
         self._announced = Targets(Header())
         self._latest = Header()
-        self._session = ""
         self._begin()
         self._attention = self.advertise(topics.ATTENTION)
         self._looks = self.advertise(topics.LOOKS)
@@ -69,7 +67,7 @@ class Attention(Stage[AttentionParameters]):
         self.subscribe(topics.TARGETS, self._on_targets)
         self.subscribe(topics.TARGET_FRAMES, self._on_frame)
         self.subscribe(topics.SCREEN, self._on_screen)
-        self.subscribe(topics.SESSION, self._on_session)
+        self.on_new_session(self._interrupt)
         if parameters.reflected_faces:
             self.subscribe(topics.CORNEA_FACES, self._scene.add_faces)
 
@@ -183,11 +181,6 @@ class Attention(Stage[AttentionParameters]):
 
     def _on_screen(self, screen: Screen) -> None:
         self._scene.screen = ScreenGeometry.from_message(screen)
-
-    def _on_session(self, session: Session) -> None:
-        if session.id and session.id != self._session:
-            self._session = session.id
-            self._interrupt()
 
     def _announce(self, only_changes: bool = False) -> None:
         old, new = self._announced, Targets(self._latest, self._scene.newest(self._latest.stamp))

@@ -180,14 +180,14 @@ class EyeCropper(CalibratedStage[EyeCropperParameters]):
             advice = "a face is in view but is not the subject; to follow it, call select_subject"
             self.health.report("subject", advice, Level.WARN)
         aligned = not depth or depth[0].header.frame_id == image.header.frame_id
-        self._warn("depth", None if aligned else "depth is not in the colour frame; align it")
+        self.health.update("depth", "" if aligned else "depth is not in the colour frame; align it")
 
     def _on_narrow(self, name: str, image: Image, info: CameraInfo | None) -> None:
         if self.parameters.single_camera:
             self._on_wide(image, info, None)
         stamp, view, status = image.header.stamp, self._views[name], self._face.status
         stale = abs(stamp - self._face.header.stamp) > _FRESH
-        self._warn("clock", _STALE if stale and self.last_stamp else None)
+        self.health.update("clock", _STALE if stale and self.last_stamp else "")
         if info is None or stale:
             status = Status.LOST if info else Status.UNCALIBRATED
         sighting = None
@@ -216,9 +216,3 @@ class EyeCropper(CalibratedStage[EyeCropperParameters]):
                 jpegs = self._jpeg.compress(image.header, [pixels for _, pixels in cuts])
                 answer.crops = [EyeCrop(v, jpeg) for (v, _), jpeg in zip(cuts, jpegs, strict=True)]
                 self.health.values["JPEG quality"] = round(self._jpeg.quality)
-
-    def _warn(self, key: str, message: str | None) -> None:
-        if message:
-            self.health.report(key, message, Level.WARN)
-        else:
-            self.health.clear(key)

@@ -11,7 +11,6 @@ from gazegraph.messages.base import Side, Status
 from gazegraph.messages.face import EyeImage
 from gazegraph.messages.images import decompress
 from gazegraph.messages.limbus import EyeLimbus, Limbus
-from gazegraph.messages.study import Session
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,9 @@ class LimbusTracker(Stage[LimbusTrackerParameters]):
     def __init__(self, parameters: LimbusTrackerParameters) -> None:
         super().__init__(parameters)
         self._trackers: dict[Side, EyeTracker] = defaultdict(lambda: EyeTracker(parameters.method))
-        self._session = ""
         self._limbus = self.advertise(topics.EYE_LIMBUS)
         self.subscribe(topics.EYE_IMAGE, self._on_image, required=True)
-        self.subscribe(topics.SESSION, self._on_session)
+        self.on_new_session(self._trackers.clear)
 
     def _on_image(self, frame: EyeImage) -> None:
         crops = frame.crops if frame.status == Status.VALID else []
@@ -47,8 +45,3 @@ class LimbusTracker(Stage[LimbusTrackerParameters]):
             # A frame that cannot be read still gets its answer. VALID is the lowest status.
             status = min((eye.status for eye in eyes), default=frame.status or Status.LOST)
             self._limbus.publish(Limbus(frame.header, status, eyes))
-
-    def _on_session(self, session: Session) -> None:
-        if session.id and session.id != self._session:
-            self._session = session.id
-            self._trackers.clear()

@@ -13,7 +13,6 @@ from typing import Any
 
 from gazegraph.errors import GazegraphError, InputError
 from gazegraph.graph import topics
-from gazegraph.graph.health import Level
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.stage import Stage
 from gazegraph.graph.topics import Delivery, Topic
@@ -263,12 +262,8 @@ class Recorder(Stage[RecorderParameters]):
     def _check_disk(self, path: Path) -> None:
         free = shutil.disk_usage(path).free
         self.health.values["disk free GB"] = round(free / 1e9, 1)
-        if free < _LOW_BYTES:
-            self.health.report(
-                "disk", f"under 2 GB is left for {path}; free some space", Level.WARN
-            )
-        else:
-            self.health.clear("disk")
+        warning = f"under 2 GB is left for {path}; free some space"
+        self.health.update("disk", warning if free < _LOW_BYTES else "")
 
     def _announce(self) -> None:
         if self.session == self._announced:

@@ -206,8 +206,5 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
         self._report_inheritance()
 
     def _report_inheritance(self) -> None:
-        if self._procedure.inherited:
-            warning = "the tracker still holds the last person's calibration; calibrate"
-            self.health.report("inherited", warning, Level.WARN)
-        else:
-            self.health.clear("inherited")
+        warning = "the tracker still holds the last person's calibration; calibrate"
+        self.health.update("inherited", warning if self._procedure.inherited else "")
