@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.eyes import FRAME, still, true_ellipse, view_of
 
-from gazegraph.corneal.ellipse import apart, mean_radius, moved
+from gazegraph.corneal.ellipse import apart, circle, mean_radius, moved, to_coefficients
 from gazegraph.corneal.finder import EdgeFinder, find_any_size
 from gazegraph.corneal.tracking import FINDERS, EyeTracker
 from gazegraph.errors import InputError
@@ -143,6 +143,16 @@ def test_blank_and_noisy_pictures_of_any_shape_hold_no_iris(height, width, radiu
     pixels = np.random.default_rng(height).integers(0, levels, (height, width, 3), np.uint8)
     found = FINDERS[method]().find(pixels, radius, None)
     assert found is None or (method == "paper" and levels == 256)
+
+
+@settings(max_examples=40)
+@given(st.integers(0, 300), st.integers(0, 220), st.integers(1, 448), st.sampled_from([0, 1, 4]))
+def test_any_part_of_an_eye_in_any_exposure_gives_finite_outlines(left, top, size, gain):
+    pixels = cv2.convertScaleAbs(still().pixels[top : top + size, left : left + size], alpha=gain)
+    found = EdgeFinder().find(pixels, 116, circle(224 - left, 160 - top, 116))
+    for seen in filter(None, (found.limbus, found.pupil) if found else ()):
+        assert np.isfinite([*to_coefficients(seen.ellipse), *seen.edges]).all()
+    assert gain or found is None
 
 
 @pytest.mark.parametrize(

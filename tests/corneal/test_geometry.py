@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.eyes import degrees_between, exact_limbus
+from support.eyes import degrees_between, exact_limbus, rising_edges
 
 from gazegraph.arrays import unit
 from gazegraph.corneal.anatomy import INDEX, Belief, population
-from gazegraph.corneal.edges import rising_edges
 from gazegraph.corneal.ellipse import (
     circle,
     directions,
@@ -53,7 +52,7 @@ def test_the_fit_passes_over_outliers(ellipse):
 def test_edges_are_found_between_pixels():
     y, x = np.mgrid[:100, :100]
     image = 120 + 90 * np.tanh((np.hypot(x - 50.3, y - 48.6) - 30.4) / 1.5)
-    points, _ = rising_edges(image.round().astype(np.uint8), circle(50, 50, 29), 6)
+    points = rising_edges(image.round().astype(np.uint8), circle(50, 50, 29))
     assert distances(circle(50.3, 48.6, 30.4), points) == pytest.approx(0, abs=0.12)
 
 

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 import pytest
+from support.eyes import rising_edges
 
 from gazegraph.arrays import angle_between
-from gazegraph.corneal.edges import rising_edges
 from gazegraph.corneal.ellipse import circle, distances, fit_ellipse
 from gazegraph.corneal.reflection import mirror
 from gazegraph.messages.base import SECOND, Side, Status
@@ -66,7 +66,7 @@ def test_the_infrared_pupil_and_glints_are_where_the_truth_says(point):
         found = centroid(np.maximum(linear(still.pixels) - 0.6, 0), glint, 8)
         assert np.linalg.norm(found - glint) < 0.3
     guess = circle(*still.pupil + 1, 27)
-    edges, _ = rising_edges(still.pixels, guess, 8)
+    edges = rising_edges(still.pixels, guess)
     pupil, _ = fit_ellipse(edges, guess, 0.3, reach=8)
     assert np.linalg.norm(still.pupil - (pupil.cx, pupil.cy)) < 0.3
     assert np.median(np.abs(distances(pupil, edges))) < 0.3

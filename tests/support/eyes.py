@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from gazegraph.arrays import angle_between, unit
+from gazegraph.corneal.edges import Rays, refine_peaks, rise
 from gazegraph.corneal.ellipse import circle, fit_ellipse
 from gazegraph.corneal.tracking import EyeTracker
 from gazegraph.messages.base import SECOND, Header, Pose, Side, Status
@@ -48,6 +49,13 @@ def true_ellipse(points):
     centre = points.mean(axis=0)
     start = circle(*centre, np.linalg.norm(points - centre, axis=1).mean())
     return fit_ellipse(points, start, start.r_major)[0]
+
+
+def rising_edges(grey, guess):
+    """Return the steepest dark-to-bright edge near a guess, on each of 64 rays."""
+    rays = Rays(guess, 64, 0.75, 1.25, 29)
+    slopes = rise(rays.sample(grey), 2)
+    return rays.points(refine_peaks(slopes, slopes.argmax(axis=1)))
 
 
 def exact_limbus(view, points):

@@ -91,23 +91,6 @@ def refine_peaks(rows: Levels, peaks: Integers) -> Floats:
     return np.asarray(peaks + np.minimum(np.maximum(shift, -1), 1), float)
 
 
-def rising_edges(
-    grey: Pixels | Levels, ellipse: Ellipse, reach: float, count: int = 64, blur: float = 1.0
-) -> tuple[Floats, Floats]:
-    """Find the steepest dark-to-bright edge within `reach` pixels of the outline, on each ray.
-
-    `blur` smooths along the rays, in pixels. Returns (count, 2) points and their slopes in levels
-    per pixel. For a bright disc on a dark ground, invert the image.
-    """
-    radius = mean_radius(ellipse)
-    share, steps = min(reach / radius, 1), max(int(4 * reach / blur), 4) + 1
-    rays = Rays(ellipse, count, 1 - share, 1 + share, steps)
-    pixels_per_step = rays.step * radius
-    slopes = rise(rays.sample(grey), blur / pixels_per_step)
-    points = rays.points(refine_peaks(slopes, slopes.argmax(axis=1)))
-    return points, np.asarray(slopes.max(axis=1) / pixels_per_step, float)
-
-
 def grey(pixels: Pixels) -> Pixels:
     """Return the green channel, in which the white of the eye stands out most from skin."""
     return pixels if pixels.ndim == 2 else np.asarray(cv2.extractChannel(pixels, 1), np.uint8)

@@ -4,19 +4,22 @@ An iris is nearly the same all round each ring about the pupil, and all along ea
 left when that pattern is subtracted, in linear light, is the reflection.
 """
 
+from dataclasses import replace
 from math import cos, sin
 
 import cv2
 import numpy as np
 
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.edges import Levels, Rays, rise, rising_edges
-from gazegraph.corneal.ellipse import fit_ellipse, mean_radius
+from gazegraph.corneal.edges import Levels, Rays
+from gazegraph.corneal.ellipse import mean_radius
+from gazegraph.corneal.pupil import find_pupil_within
+from gazegraph.corneal.sketch import Sketch
 from gazegraph.messages.limbus import Ellipse
 
 _SPOKES = 256
 _RINGS = 96
-_PUPIL_SHARES = 0.14, 0.72  # of the limbus
+_USUAL_PUPIL = 0.35  # of the limbus; where none shows, its size matters little
 _CLEAR = 0.9  # beyond this share of the limbus, the sclera shows through
 _MAX_GAIN = 4.0
 
@@ -26,7 +29,9 @@ def without_iris(pixels: Pixels, rim: Ellipse) -> Pixels:
 
     `rim` has the limbus's size and shape, about the expected centre of the pupil.
     """
-    pupil = _find_pupil(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8), rim)
+    found = find_pupil_within(pixels, Sketch(pixels, rim), rim)
+    usual = replace(rim, r_major=_USUAL_PUPIL * rim.r_major, r_minor=_USUAL_PUPIL * rim.r_minor)
+    pupil = found.ellipse if found else usual
     reach = _CLEAR * mean_radius(rim) / mean_radius(pupil)
     linear = np.square(pixels, dtype=np.float32)  # a gamma of 2 is near enough
     polar = Rays(pupil, _SPOKES, 0, reach, _RINGS).sample(linear)
@@ -44,19 +49,6 @@ def without_iris(pixels: Pixels, rim: Ellipse) -> Pixels:
     fade = np.clip((_RINGS - ring) / 6, 0, 1)
     reflection = cv2.sqrt(np.maximum(linear - beneath, 0)) * cv2.merge([fade] * 3)
     return np.asarray(cv2.convertScaleAbs(reflection, alpha=gain), np.uint8)
-
-
-def _find_pupil(grey: Pixels, rim: Ellipse) -> Ellipse:
-    plain = np.asarray(cv2.medianBlur(grey, 5), np.uint8)
-    rays = Rays(rim, 32, *_PUPIL_SHARES, 48)
-    slopes = rise(np.log(rays.sample(plain) + 8), 2.5)
-    share = rays.inner + rays.step * int(np.median(slopes, axis=0).argmax())
-    guess = Ellipse(rim.cx, rim.cy, share * rim.r_major, share * rim.r_minor, rim.angle)
-    reach = 0.08 * rim.r_major
-    points, _ = rising_edges(plain, guess, reach)
-    pupil, kept = fit_ellipse(points, guess, 0.4, reach=reach)
-    plausible = 0.7 * guess.r_minor < pupil.r_minor <= pupil.r_major < 1.3 * guess.r_major
-    return pupil if plausible and kept.mean() > 0.25 else guess
 
 
 def _pattern(polar: Levels, edge: int) -> Levels:
