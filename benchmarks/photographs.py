@@ -10,7 +10,8 @@ import numpy as np
 from harness import Figure
 
 from gazegraph.corneal.ellipse import apart, circle, mean_radius
-from gazegraph.corneal.finder import EdgeFinder, Sighting, find_any_size
+from gazegraph.corneal.finder import EdgeFinder, find_any_size
+from gazegraph.corneal.sighting import Sighting
 from gazegraph.messages.limbus import Ellipse
 
 WRONG = 0.2

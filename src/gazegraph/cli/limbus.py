@@ -10,7 +10,8 @@ import numpy as np
 
 from gazegraph.arrays import Pixels
 from gazegraph.cli._pictures import in_parallel, is_video, read_picture, read_video
-from gazegraph.corneal.finder import Sighting, find_any_size
+from gazegraph.corneal.finder import find_any_size
+from gazegraph.corneal.sighting import Sighting
 from gazegraph.corneal.tracking import FINDERS, SMALLEST_RADIUS
 from gazegraph.errors import InputError
 from gazegraph.messages.limbus import Ellipse

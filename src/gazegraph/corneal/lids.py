@@ -3,7 +3,7 @@
 import math
 
 from gazegraph.corneal.ellipse import apart
-from gazegraph.corneal.finder import Sighting
+from gazegraph.corneal.sighting import Sighting
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.limbus import Ellipse
 

@@ -7,10 +7,10 @@ from gazegraph.arrays import Floats, Pixels
 from gazegraph.corneal.edges import Levels, grey, shrink
 from gazegraph.corneal.ellipse import directions, from_coefficients, moved, outline, to_coefficients
 from gazegraph.corneal.eye_model import Complex
-from gazegraph.corneal.finder import Sighting
 from gazegraph.corneal.outline import Outline
 from gazegraph.corneal.paper_gaze import CORNEA_RADIUS_MM, LIMBUS_RADIUS_MM
 from gazegraph.corneal.pupil import find_pupil
+from gazegraph.corneal.sighting import Sighting
 from gazegraph.corneal.sketch import Sketch
 from gazegraph.messages.limbus import Ellipse
 

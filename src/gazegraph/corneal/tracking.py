@@ -9,9 +9,10 @@ import numpy as np
 from gazegraph.arrays import Pixels
 from gazegraph.corneal.edges import grey, shrink
 from gazegraph.corneal.ellipse import moved
-from gazegraph.corneal.finder import EdgeFinder, Sighting
+from gazegraph.corneal.finder import EdgeFinder
 from gazegraph.corneal.lids import LidWatch
 from gazegraph.corneal.paper_limbus import PaperFinder
+from gazegraph.corneal.sighting import Sighting
 from gazegraph.errors import InputError
 from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.face import EyeCamera
