@@ -202,6 +202,11 @@ def angles(vectors: Floats) -> Floats:
     return np.asarray(np.degrees(np.stack([np.arctan2(right, ahead), np.arctan2(down, level)], -1)))
 
 
+def angles_facing_camera(gaze: Floats) -> Floats:
+    """Return the `angles` of directions in an optical frame, as the person before it sees them."""
+    return angles(gaze * (-1, 1, -1))
+
+
 def directions(degrees: Floats) -> Floats:
     """Undo `angles`: return unit vectors as right, down and ahead."""
     azimuth, elevation = np.moveaxis(np.radians(degrees), -1, 0)

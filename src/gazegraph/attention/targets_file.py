@@ -6,7 +6,7 @@ from typing import Any
 
 from gazegraph.attention.scene import MAX_TARGETS, check_target
 from gazegraph.attention.vectors import from_roll_pitch_yaw
-from gazegraph.errors import InputError
+from gazegraph.errors import InputError, naming
 from gazegraph.messages.attention import Shape, Target
 from gazegraph.messages.base import Pose
 from gazegraph.storage import Document, check_format, read_yaml, stamp_format
@@ -24,7 +24,7 @@ _KEYS = {
 def read_targets(path: Path) -> list[Target]:
     """Read a targets file."""
     content = read_yaml(path)
-    try:
+    with naming(path):
         document = _entries(content, ("format", "version", "frame", "targets"))
         check_format(stamp_format(*FORMAT, document), *FORMAT, "it")
         named = document.get("targets")
@@ -32,17 +32,13 @@ def read_targets(path: Path) -> list[Target]:
             raise InputError(f"write 'targets:' and under it 1 to {MAX_TARGETS} lines 'name: ...'")
         frame = document.get("frame") or ""
         return [_named_target(name, entry, frame, str(path)) for name, entry in named.items()]
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _named_target(name: object, entry: object, frame: str, file: str) -> Target:
     if not isinstance(name, str):
         raise InputError(f"YAML reads a target's name as {name!r}; put the name in quotes")
-    try:
+    with naming(f"the target {name!r}"):
         target = _target(name, entry, frame, file)
-    except InputError as error:
-        raise InputError(f"the target {name!r}: {error}") from None
     check_target(target)
     return target
 

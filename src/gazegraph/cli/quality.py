@@ -47,7 +47,7 @@ def measure(recording: GazeRecording) -> dict[str, Any]:
         unknown = dict.fromkeys(("precision_rms_deg", "precision_sd_deg", "accuracy_deg"))
         return report | unknown | {"note": str(error)}
     events = stream_events(recording.times, degrees)
-    fixations = [(e.first, e.first + len(e.times)) for e in events if e.kind == "fixation"]
+    fixations = [(e.first, e.stop) for e in events if e.kind == "fixation"]
     targets = None if raw_targets is None else recording.to_degrees(raw_targets)
 
     def figures(gaze: Floats) -> dict[str, float | None]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
-from gazegraph.errors import InputError
+from gazegraph.errors import InputError, naming
 from gazegraph.graph import topics
 from gazegraph.graph.camera_input import CameraInput
 from gazegraph.graph.narrow_topics import narrow_topics
@@ -47,10 +47,8 @@ class _Camera:
 
     def latest(self) -> tuple[Image, CameraInfo] | None:
         if frame := self.frame:
-            try:
+            with naming(self.topic):
                 check_calibration(*frame)
-            except InputError as error:
-                raise InputError(f"{self.topic}: {error}") from None
         return frame
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from gazegraph.cli.gaze_options import add_gaze_options, gaze_options
-from gazegraph.errors import InputError
+from gazegraph.errors import InputError, naming
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeRecording
 from gazegraph.saccades.selection import write_forest
@@ -50,10 +50,8 @@ def _recorded(recording: GazeRecording) -> TargetSession:
     if recording.targets is None:
         raise InputError(f"{recording.path} has no targets; add target_x_px and target_y_px")
     samples = recording.screen, recording.times, recording.points, recording.targets
-    try:
+    with naming(recording.path):
         return TargetSession.from_samples(*samples)
-    except InputError as error:
-        raise InputError(f"{recording.path}: {error}") from None
 
 
 def _simulated(seed: int) -> TargetSession:

@@ -13,10 +13,10 @@ from gazegraph.corneal.finder import EdgeFinder
 from gazegraph.corneal.lids import LidWatch
 from gazegraph.corneal.paper_limbus import PaperFinder
 from gazegraph.corneal.sighting import Sighting
-from gazegraph.errors import InputError
 from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.face import EyeCamera
 from gazegraph.messages.limbus import Ellipse, EyeLimbus
+from gazegraph.rig.projection import check_intrinsics
 
 SMALLEST_RADIUS = 6
 _LONGEST_GAP = SECOND // 4
@@ -47,8 +47,7 @@ class EyeTracker:
     def track(self, view: EyeCamera, pixels: Pixels, stamp: int = 0) -> EyeLimbus:
         """Return the limbus in a crop taken at `stamp`."""
         info = view.camera_info
-        if not (np.isfinite([*info.k, *info.d]).all() and info.k[0] > 0 and info.k[4] > 0):
-            raise InputError("the camera is uncalibrated; give its driver a calibration file")
+        check_intrinsics(info)
         sizes = view.depth, view.depth_sigma, view.limbus_radius
         pose = *view.camera_pose.position, *view.camera_pose.orientation, view.head_roll
         if not (all(map(math.isfinite, sizes + pose)) and min(sizes) > 0 and any(pose[3:7])):

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from gazegraph.errors import InputError
+from gazegraph.errors import InputError, naming
 from gazegraph.mapping.terms import Powers
 from gazegraph.storage import Document, read_yaml
 
@@ -109,12 +109,10 @@ def register_polynomial(descriptor: PolynomialDescriptor) -> None:
 def read_polynomials(path: Path) -> list[PolynomialDescriptor]:
     """Read a YAML file of ``name: terms`` entries, without registering them."""
     entries = read_yaml(path).items()
-    try:
+    with naming(path):
         descriptors = [PolynomialDescriptor.from_entry(*entry) for entry in entries]
         for descriptor in descriptors:
             _refuse_taken(descriptor)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return descriptors
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from gazegraph.errors import InputError
+from gazegraph.errors import InputError, naming
 from gazegraph.mapping.base import Mapping, as_pairs, stored_points
 from gazegraph.mapping.descriptors import PolynomialDescriptor
 from gazegraph.mapping.models import create_mapping
@@ -57,11 +57,8 @@ class MappingFile:
     @classmethod
     def from_document(cls, document: Document, source: object) -> "MappingFile":
         check_format(document, *FORMAT, source)
-        with refusing_damage(source):
-            try:
-                return cls._parse(document)
-            except InputError as error:
-                raise InputError(f"{source}: {error}") from None
+        with refusing_damage(source), naming(source):
+            return cls._parse(document)
 
     @classmethod
     def _parse(cls, document: Document) -> "MappingFile":

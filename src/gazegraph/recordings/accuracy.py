@@ -110,7 +110,7 @@ def _known_looks(recording: Recording) -> tuple[str, list[tuple[Span, Floats]]]:
     if truth := recording.truth:
         stamps = recording.gaze.stamps
         fixations = [
-            Span("", stamps[event.first], stamps[event.first + len(event.times) - 1])
+            Span("", stamps[event.first], stamps[event.stop - 1])
             for event in recording.events
             if event.kind == "fixation"
         ]

@@ -124,7 +124,7 @@ def _samples(recording: Recording, looking: Looking) -> dict[str, Any]:
 
 def _events(recording: Recording) -> dict[str, Any]:
     events, gaze = recording.events, recording.gaze
-    rows = [slice(event.first, event.first + len(event.times)) for event in events]
+    rows = [slice(event.first, event.stop) for event in events]
     start, end = (np.array([event.times[at] for event in events]) for at in (0, -1))
     places = [
         [

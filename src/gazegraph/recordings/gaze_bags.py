@@ -13,7 +13,7 @@ from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_reader import Bag
 from gazegraph.recordings.gaze_samples import GAZE_TOPICS, GazeOptions, GazeRecording
-from gazegraph.screen import ScreenGeometry, angles
+from gazegraph.screen import ScreenGeometry, angles_facing_camera
 
 _POINT = "screen_x", "screen_y"
 _DIRECTION, _ORIGIN = ([f"{name}.{axis}" for axis in "xyz"] for name in ("direction", "origin"))
@@ -35,7 +35,7 @@ def read_gaze_bag(path: Path, options: GazeOptions) -> GazeRecording:
     stamps, values = columns["header.stamp"], np.column_stack([columns.pop(f) for f in fields])
     values[(columns["status"] != Status.VALID) | ~np.isfinite(values).all(axis=1)] = np.nan
     if fields is _DIRECTION:
-        eyes = {"both": angles(values * (-1, 1, -1))}
+        eyes = {"both": angles_facing_camera(values)}
         return GazeRecording(path, "bag", stamps / SECOND, "deg", eyes, options)
     return GazeRecording(
         path,

@@ -1,6 +1,6 @@
 """Gaze as a file gives it, and what it takes to place it on a screen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from gazegraph.arrays import Floats, Mask
+from gazegraph.arrays import Floats, Mask, in_chunks
 from gazegraph.errors import InputError
 from gazegraph.recordings.gaze_times import usual_step
 from gazegraph.screen import ScreenGeometry
@@ -19,8 +19,6 @@ GAZE_TOPICS = "gaze_raw", "gaze"
 EYE_MEMORY_SAMPLES = 64
 """While one eye is lost, the eyes' disagreement over about this many samples stands in for it."""
 Unit = Literal["px", "centred px", "mm", "screen", "deg"]
-
-_CHUNK_SAMPLES = 2**15
 
 
 @dataclass(frozen=True)
@@ -126,7 +124,7 @@ class GazeRecording:
         """Convert (n, 2) values in `unit`."""
         screen = self.screen
         if self.unit == "deg":
-            return _in_chunks(screen.from_degrees, values)
+            return in_chunks(screen.from_degrees, values)
         if self.unit == "mm":
             return values / (1000 * screen.size)
         if self.unit == "centred px":
@@ -137,7 +135,7 @@ class GazeRecording:
         """Convert (n, 2) values in `unit`; degrees need no screen."""
         if self.unit == "deg":
             return values
-        return _in_chunks(lambda chunk: self.screen.to_degrees(self.to_points(chunk)), values)
+        return in_chunks(lambda chunk: self.screen.to_degrees(self.to_points(chunk)), values)
 
 
 def combine_eyes(left: Floats, right: Floats | None = None) -> Floats:
@@ -160,11 +158,3 @@ def combine_eyes(left: Floats, right: Floats | None = None) -> Floats:
             left[singles, axis] + half_gap, right[singles, axis] - half_gap
         )
     return mean
-
-
-def _in_chunks(convert: Callable[[Floats], Floats], values: Floats) -> Floats:
-    """Keep the temporaries of a long recording small."""
-    result = np.empty_like(values)
-    for start in range(0, len(values), _CHUNK_SAMPLES):
-        result[start : start + _CHUNK_SAMPLES] = convert(values[start : start + _CHUNK_SAMPLES])
-    return result

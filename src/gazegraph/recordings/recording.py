@@ -18,7 +18,7 @@ from gazegraph.recordings.bag_reader import Bag, NoDataError
 from gazegraph.recordings.columns import Columns
 from gazegraph.recordings.trials import Span, Timeline, spans
 from gazegraph.saccades.events import Event, detect_events
-from gazegraph.screen import ScreenGeometry, angles
+from gazegraph.screen import ScreenGeometry, angles_facing_camera
 
 MAX_SAMPLES = 10_000_000
 """Over two hours at 1200 Hz. A million take up to 0.7 GB of memory."""
@@ -148,7 +148,7 @@ class Recording:
         if self.screen and self.on_screen:
             degrees = self.screen.to_degrees(samples.points)
         else:
-            degrees = angles(samples.directions * (-1, 1, -1))
+            degrees = angles_facing_camera(samples.directions)
         degrees[~samples.valid] = np.nan
         return degrees
 
@@ -160,7 +160,7 @@ class Recording:
         events = detect_events(self.seconds(self.gaze.stamps), self.degrees)
         # The detector takes any short loss for a blink, but the source may know better.
         for event in events:
-            status = self.gaze.status[event.first : event.first + len(event.times)]
+            status = self.gaze.status[event.first : event.stop]
             if event.kind == "blink" and not np.isin(status, (Status.BLINK, Status.LOST)).any():
                 event.kind = "lost"
         return events

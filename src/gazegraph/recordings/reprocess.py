@@ -12,7 +12,7 @@ from typing import Any
 from tqdm import tqdm
 
 from gazegraph import __version__
-from gazegraph.errors import InputError
+from gazegraph.errors import InputError, naming
 from gazegraph.graph import topics
 from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.health import Level
@@ -175,10 +175,8 @@ class _Run:
             full_name = f"/{bag.namespace}/{name}".replace("//", "/")
             values |= read_parameters(changes.params_file, full_name)
         values |= changes.parameters.get(name, {})
-        try:
+        with naming(name):
             stage = kind(stage_parameters(name, values))
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
         if isinstance(stage, CalibratedStage):
             self._calibrate(name, stage, values.get(calibration_file, ""))
         elif stage.kept is topics.ALL_TARGETS:

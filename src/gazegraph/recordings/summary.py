@@ -42,7 +42,7 @@ class Summariser:
         self._starts = recording.gaze.stamps[[event.first for event in events]]
         self._durations = np.array([event.times[-1] - event.times[0] for event in events])
         self._durations += recording.gaze.timeline.period / SECOND
-        self._rows = np.array([(e.first, e.first + len(e.times)) for e in events], int)
+        self._rows = np.array([(e.first, e.stop) for e in events], int)
         self._onsets = np.array([stimulus.start for stimulus in recording.stimuli], np.int64)
         self._errors = stimulus_errors(recording)
 

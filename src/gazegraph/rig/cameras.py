@@ -8,7 +8,7 @@ from math import nan
 import cv2
 import numpy as np
 
-from gazegraph.arrays import Floats
+from gazegraph.arrays import Floats, Mask
 from gazegraph.errors import InputError
 from gazegraph.messages.base import Header, Pose
 from gazegraph.messages.camera import CameraInfo
@@ -61,6 +61,11 @@ class Camera:
         angle = np.linalg.norm(self.rotation)
         x, y, z = (np.array(self.rotation) * np.sinc(angle / (2 * np.pi)) / 2).tolist()
         return Pose(self.position, (x, y, z, float(np.cos(angle / 2))))
+
+    def sees(self, points: Floats, margin: float = 0.0) -> Mask:
+        """Tell which (n, 3) points of its frame are in view, or within `margin` metres of it."""
+        half_view = points[:, 2:] * (self.width, self.height) / self.focal_length_px / 2
+        return np.asarray(np.all(np.abs(points[:, :2]) < half_view + margin, axis=1))
 
     def from_wide(self, points: Floats) -> Floats:
         """Return (..., 3) points in this camera's frame."""

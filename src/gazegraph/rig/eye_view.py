@@ -113,7 +113,7 @@ class EyeView:
         binning = np.maximum([info.binning_x, info.binning_y], 1)
         radius = sighting.radii[side] / binning[0]
         expected = self._corrected(sighting.projected, sighting.radii)[side]
-        centre = (expected - info.to_full_image(np.zeros(2))) / binning
+        centre = info.from_full_image(expected)
         half = self._surrounds(image.header.stamp)[side] * radius
         roi = clipped(centre - half, centre + half, (image.width, image.height))
         if min(roi.width, roi.height) < 2 * radius:

@@ -84,8 +84,7 @@ class FaceLocator:
 def _off_axis(camera: Camera, eyes: Floats) -> float:
     """Return the nearer eye's distance from the camera's axis, or infinity if it is out of view."""
     points = camera.from_wide(eyes)
-    half_view = points[:, 2:] * (camera.width, camera.height) / camera.focal_length_px / 2
-    seen = points[np.all(np.abs(points[:, :2]) < half_view + _VIEW_MARGIN, axis=1)]
+    seen = points[camera.sees(points, _VIEW_MARGIN)]
     return float(np.linalg.norm(seen[:, :2], axis=1).min(initial=inf))
 
 

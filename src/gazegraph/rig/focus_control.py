@@ -18,8 +18,7 @@ _STILL_METRES, _STILL_SMOOTHING = 0.004, 0.15
 
 def eye_depth(camera: NarrowCamera, eyes: Floats) -> float:
     """Return the mean depth of those of the eyes, in the camera's frame, that it sees, or both."""
-    half_view = eyes[:, 2:] * (camera.width, camera.height) / camera.focal_length_px / 2
-    seen = np.all(np.abs(eyes[:, :2]) < half_view, axis=1)
+    seen = camera.sees(eyes)
     return float(eyes[seen if seen.any() else slice(None), 2].mean())
 
 

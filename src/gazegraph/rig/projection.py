@@ -17,10 +17,15 @@ def sent_size(info: CameraInfo) -> tuple[int, int]:
     return width // max(info.binning_x, 1), height // max(info.binning_y, 1)
 
 
-def check_calibration(image: Image, info: CameraInfo) -> None:
-    """Refuse camera info that would place the image's pixels wrongly."""
+def check_intrinsics(info: CameraInfo) -> None:
+    """Refuse the camera info of a camera that was never calibrated."""
     if not (np.isfinite([*info.k, *info.d]).all() and info.k[0] > 0 and info.k[4] > 0):
         raise InputError("the camera is uncalibrated; give its driver a calibration file")
+
+
+def check_calibration(image: Image, info: CameraInfo) -> None:
+    """Refuse camera info that would place the image's pixels wrongly."""
+    check_intrinsics(info)
     if info.d.any() and (info.distortion_model not in _MODELS or len(info.d) not in (4, 5, 8)):
         raise InputError(
             f"distortion model {info.distortion_model!r} with {len(info.d)} values is not "

@@ -41,6 +41,11 @@ class Event:
     speeds: Floats
 
     @property
+    def stop(self) -> int:
+        """The count of the sample after its last."""
+        return self.first + len(self.times)
+
+    @property
     def amplitude(self) -> float:
         """Degrees between the first sample and the last."""
         return float(np.degrees(angle_between(*directions(self.degrees[[0, -1]]))))

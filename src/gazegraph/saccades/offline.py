@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from gazegraph.arrays import Floats
+from gazegraph.arrays import Floats, in_chunks
 from gazegraph.saccades.distortion import extent
 from gazegraph.saccades.events import Event, stream_events
 from gazegraph.saccades.evidence import HeadWatch, Look, Sighter
@@ -87,7 +87,7 @@ def fit_whole(track: Track, method: Method) -> list[Piece]:
         if start == stop:
             continue
         times, points = track.times[start:stop], track.points[start:stop]
-        events = stream_events(times, _degrees(track.screen, points), method.detector)
+        events = stream_events(times, in_chunks(track.screen.to_degrees, points), method.detector)
         saccades = (event for event in events if event.kind == "saccade")
         if method.forest:
             learner = PaperLearner(track.screen, method.forest, track.vanishings)
@@ -96,11 +96,6 @@ def fit_whole(track: Track, method: Method) -> list[Piece]:
         else:
             pieces += _fit_still_head(track, saccades, times[0], np.nextafter(times[-1], np.inf))
     return pieces
-
-
-def _degrees(screen: ScreenGeometry, points: Floats) -> Floats:
-    chunks = np.array_split(points, len(points) // _CHUNK_SAMPLES + 1)
-    return np.concatenate([screen.to_degrees(chunk) for chunk in chunks])
 
 
 class _Timeline(Generic[T]):

@@ -7,8 +7,8 @@ from math import nan
 
 import numpy as np
 
-from gazegraph.arrays import Floats, unit
-from gazegraph.messages.base import Header, Side, Status, Vector
+from gazegraph.arrays import Floats, triple, unit
+from gazegraph.messages.base import Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.paths import share_directory
@@ -49,7 +49,7 @@ class Scene:
     ) -> "Scene":
         """The person sits on the first narrow camera's axis, and looks round the room."""
         eyes = rig.narrow[0].to_wide(np.array([0, 0, rig.subject_distance]))
-        frame = facing_person(_triple(eyes), below_deg, beside_deg)
+        frame = facing_person(triple(eyes), below_deg, beside_deg)
         person = Person(seed, partial(named_sight, seed), sway)
         close_up = partial(CloseUp, person.anatomy, room or Room())
         return cls(person, frame, rig.wide.frame_id, _screen("corneal"), tuple(Side), close_up)
@@ -96,7 +96,7 @@ class Scene:
             return Gaze(header, Status.BLINK)
         eyes = [self.eye_truth(moment.eyes[side], moment.target, camera) for side in self.sides]
         middle = np.mean([eye.origin for eye in eyes], axis=0)
-        origin, ray = _triple(middle), _triple(unit(self.frame.from_parent(moment.target) - middle))
+        origin, ray = triple(middle), triple(unit(self.frame.from_parent(moment.target) - middle))
         point = self.screen.hit(ray, origin) if len(eyes) == 1 else (nan, nan)
         reflection = eyes[0].reflection_u, eyes[0].reflection_v
         return Gaze(header, Status.VALID, origin, ray, 0.0, *point, *reflection, eyes)
@@ -106,9 +106,9 @@ class Scene:
         return EyeGaze(
             eye.side,
             Status.VALID,
-            _triple(self.frame.from_parent(eye.frame.origin)),
-            _triple(eye.visual_axis @ self.frame.axes),
-            _triple(eye.optical_axis @ self.frame.axes),
+            triple(self.frame.from_parent(eye.frame.origin)),
+            triple(eye.visual_axis @ self.frame.axes),
+            triple(eye.optical_axis @ self.frame.axes),
             reflection_u=u,
             reflection_v=v,
             pupil_diameter=2 * float(eye.pupil_radius),
@@ -117,8 +117,3 @@ class Scene:
 
 def _screen(rig: str) -> ScreenGeometry:
     return read_screen(share_directory() / "config" / "sim" / f"{rig}_screen.yaml")
-
-
-def _triple(values: Floats) -> Vector:
-    x, y, z = values.tolist()
-    return x, y, z

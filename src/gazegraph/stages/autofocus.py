@@ -78,7 +78,7 @@ class Autofocus(Driver[AutofocusParameters]):
             parameters.dead_band_px,
             rig.subject_distance,
         )
-        self.subscribe(topics.FACE, self._on_face, required=bool(parameters.port))
+        self.subscribe(topics.FACE, self._on_face, required=True)
         if isnan(self._motor.per_mm):
             advice = "the focus motor is uncalibrated; run gazegraph focus calibrate"
             self.health.report("mapping", advice, Level.WARN)

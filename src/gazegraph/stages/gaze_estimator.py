@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gazegraph.arrays import Floats, Mask
+from gazegraph.arrays import Floats, Mask, triple
 from gazegraph.corneal.calibration import calibrate, typical
 from gazegraph.corneal.estimator import METHODS, Estimator, EyeEstimate, fuse
 from gazegraph.corneal.observation import Observation, observe
@@ -110,7 +110,7 @@ class GazeEstimator(PointCalibratedStage[GazeEstimatorParameters, Eyes, Eyes]):
             self._gaze.publish(Gaze(header, limbus.status or Status.LOST, eyes=eyes))
             return
         origin, direction, error95 = fuse(list(found.values()))
-        ray = _triple(origin), _triple(direction)
+        ray = triple(origin), triple(direction)
         first = next(eye for eye in eyes if eye.status == Status.VALID)
         points = *self._screen_point(header, *ray), first.reflection_u, first.reflection_v
         self._gaze.publish(Gaze(header, Status.VALID, *ray, error95, *points, eyes))
@@ -118,10 +118,10 @@ class GazeEstimator(PointCalibratedStage[GazeEstimatorParameters, Eyes, Eyes]):
     def _eye_gaze(self, header: Header, eye: EyeLimbus, estimate: EyeEstimate | None) -> EyeGaze:
         if estimate is None:
             return EyeGaze(eye.view.side, eye.status or Status.LOST)
-        ray = _triple(estimate.origin), _triple(estimate.direction)
+        ray = triple(estimate.origin), triple(estimate.direction)
         u, v = eye.view.camera_info.to_full_image(estimate.reflection).tolist()
         points = *self._screen_point(header, *ray), u, v
-        axis = _triple(estimate.optical_axis)
+        axis = triple(estimate.optical_axis)
         return EyeGaze(eye.view.side, Status.VALID, *ray, axis, *points, estimate.pupil_diameter)
 
     def _screen_point(
@@ -137,8 +137,3 @@ class GazeEstimator(PointCalibratedStage[GazeEstimatorParameters, Eyes, Eyes]):
                 "give the screen's corners in the gaze's frame",
             )
         return math.nan, math.nan
-
-
-def _triple(vector: Floats) -> Vector:
-    x, y, z = vector.tolist()
-    return x, y, z

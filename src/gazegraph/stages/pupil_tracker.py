@@ -20,6 +20,7 @@ from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest
 from gazegraph.messages.face import EyeCamera, EyeCrop, EyeImage
 from gazegraph.messages.features import EyeFeatures
 from gazegraph.messages.images import compress, to_pixels
+from gazegraph.rig.projection import sent_size
 
 _PICTURE_SIZE = np.array([320, 240])
 _PICTURE_QUALITY = 80
@@ -78,7 +79,7 @@ class PupilTracker(Stage[PupilTrackerParameters]):
             return CameraInfo(image.header, image.height, image.width)
         if max(info.binning_x, 1) != max(info.binning_y, 1):
             raise InputError("the binning must be the same across and down; set it in the driver")
-        if abs((info.roi.width or info.width) // max(info.binning_x, 1) - image.width) > 1:
+        if abs(sent_size(info)[0] - image.width) > 1:
             raise InputError("its size is not that in camera_info; calibrate at this resolution")
         return info
 

@@ -131,9 +131,8 @@ class BagPoints:
         with atomic_write(self._out.parent / file) as partial:
             partial.write_bytes(crop.image.data.tobytes())
         (fx, _, cx), (_, fy, cy), _ = info.image_matrix().tolist()
-        geometry = crop_geometry(crop, point.end)
         full = np.array([point.reflection_u, point.reflection_v])
-        u, v = ((full - geometry["origin"]) / geometry["scale"]).tolist()
+        u, v = info.from_full_image(full).tolist()
         return {
             "file": file.as_posix(),
             "eye": eye,

@@ -12,17 +12,16 @@ from gazegraph.errors import InputError
 from gazegraph.graph import topics
 from gazegraph.messages.attention import Shape, Target, Targets
 from gazegraph.messages.base import Header, Point, Status, Vector
-from gazegraph.screen import ScreenGeometry, angles
+from gazegraph.screen import ScreenGeometry, angles_facing_camera
 from gazegraph.storage import Document
 from gazegraph.views.monitor.latest import Latest
 from gazegraph.views.monitor.requests import rounded
 
-_FACING_THE_CAMERA = np.array([-1, 1, -1])
 _POINTS_ON_AN_EDGE = 6
 
 
 def degrees(directions: Sequence[Vector]) -> list[list[float | None]]:
-    seen = angles(np.reshape(directions, (-1, 3)) * _FACING_THE_CAMERA)
+    seen = angles_facing_camera(np.reshape(directions, (-1, 3)))
     return [[rounded(x), rounded(y)] for x, y in seen.tolist()]
 
 
