@@ -3,16 +3,16 @@
 ``python benchmarks/corneal.py DATA PICTURE`` draws the curves.
 """
 
-import csv
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 import cv2
 import numpy as np
-from harness import Figure
+from harness import Figure, read_rows
 
 from gazegraph.arrays import angle_between
 from gazegraph.corneal.ellipse import directions, outline
@@ -22,7 +22,7 @@ from gazegraph.corneal.observation import Observation, observe
 from gazegraph.corneal.outline import Outline
 from gazegraph.corneal.profile import Profile
 from gazegraph.corneal.reflection import mirror, reflection_point
-from gazegraph.corneal.tracking import EyeTracker
+from gazegraph.corneal.tracking import FINDERS, EyeTracker
 from gazegraph.messages.base import Header, Pose, Side, Status
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.face import EyeCamera
@@ -69,12 +69,14 @@ class Still:
         return float(np.degrees(np.nan_to_num(angle_between(*mirrored), nan=np.pi / 2)))
 
 
-def load(data: Path) -> list[Still]:
-    def rows(name: str) -> csv.DictReader:
-        return csv.DictReader((data / "rendered_eyes" / name).read_text().splitlines())
+People = list[dict[Still, Observation]]
 
-    subjects = {row["subject"]: row for row in rows("subjects.csv")}
-    return [Still(subjects[r["subject"]] | r) for r in rows("labels.csv") if not r["time_s"]]
+
+def load(data: Path) -> list[Still]:
+    folder = data / "rendered_eyes"
+    subjects = {row["subject"]: row for row in read_rows(folder / "subjects.csv")}
+    rows = read_rows(folder / "labels.csv")
+    return [Still(subjects[r["subject"]] | r) for r in rows if not r["time_s"]]
 
 
 def errors_of(
@@ -98,7 +100,7 @@ def errors_of(
 
 def observations(
     data: Path, stills: list[Still], finder: str, spoil: Callable = np.asarray
-) -> list[dict[Still, Observation]]:
+) -> People:
     """Return what the finder sees of each person."""
     people: dict[str, dict[Still, Observation]] = {}
     for still in stills:
@@ -108,10 +110,7 @@ def observations(
     return list(people.values())
 
 
-def errors_by_points(
-    data: Path, stills: list[Still], finder: str, method: str
-) -> dict[int, dict[Still, float]]:
-    people = observations(data, stills, finder)
+def errors_by_points(people: People, method: str) -> dict[int, dict[Still, float]]:
     return {
         points: {s: e for seen in people for s, e in errors_of(seen, method, points).items()}
         for points in POINTS
@@ -124,15 +123,15 @@ def poor_picture(pixels: np.ndarray) -> np.ndarray:
     return np.random.default_rng(0).normal(dim, 3).clip(0, 255).astype(np.uint8)
 
 
-def harder_cases(data: Path, stills: list[Still]) -> Iterator[Figure]:
+def harder_cases(data: Path, stills: list[Still], plain: People) -> Iterator[Figure]:
+    grey = partial(cv2.cvtColor, code=cv2.COLOR_BGR2GRAY)
     cases = {
-        "targets alone": (np.asarray, "reflection"),
-        "marked reflections alone": (np.asarray, "target"),
-        "grey pictures": (lambda pixels: cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), ""),
-        "poor pictures": (poor_picture, ""),
+        "targets alone": (plain, "reflection"),
+        "marked reflections alone": (plain, "target"),
+        "grey pictures": (observations(data, stills, "default", grey), ""),
+        "poor pictures": (observations(data, stills, "default", poor_picture), ""),
     }
-    for name, (spoil, unknown) in cases.items():
-        people = observations(data, stills, "default", spoil)
+    for name, (people, unknown) in cases.items():
         errors = [e for seen in people for e in errors_of(seen, "default", 5, unknown).values()]
         yield Figure(f"default: {name}, 5 points", np.mean(errors), "deg")
 
@@ -168,7 +167,7 @@ def mean(errors: dict[Still, float], **where: str) -> float:
 def photographs(folder: Path) -> list[Figure]:
     """Real sitters who look at the camera, each eye on its own, with a rough depth."""
     found = []
-    for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
+    for row in read_rows(folder / "labels.csv"):
         cx, cy, focal = float(row["cx"]), float(row["cy"]), float(row["r_major"]) / 0.0058
         info = CameraInfo(Header(), k=np.array([focal, 0, cx, 0, focal, cy, 0, 0, 1]))
         view = EyeCamera(
@@ -186,8 +185,9 @@ def photographs(folder: Path) -> list[Figure]:
 
 def measure(data: Path) -> list[Figure]:
     stills, figures = load(data), []
-    for method, parts in VARIANTS.items():
-        errors = errors_by_points(data, stills, *parts)
+    seen = {finder: observations(data, stills, finder) for finder in FINDERS}
+    for method, (finder, geometry) in VARIANTS.items():
+        errors = errors_by_points(seen[finder], geometry)
         figures.append(Figure(f"{method}: answered", 100 * len(errors[0]) / len(stills), "%"))
         for tier, board, points in product(("textbook", "anatomical"), ("800", "1600"), (5, 0)):
             name = f"{method}: {tier} eyes, board at {board} mm, {points} points"
@@ -198,7 +198,7 @@ def measure(data: Path) -> list[Figure]:
         figures += [
             Figure(f"{method}: all eyes, {n} points", mean(errors[n]), "deg") for n in (1, 3, 9)
         ]
-    figures += harder_cases(data, stills)
+    figures += harder_cases(data, stills, seen["default"])
     for name, moves in sensitivity(stills).items():
         figures.append(Figure(f"paper: gaze moved by an error of 1 in the {name}", moves[1], "deg"))
     return figures + photographs(data / "eyes/london") + photographs(data / "eyes/canada")
@@ -212,8 +212,9 @@ def draw(data: Path, picture: Path) -> None:
     for name, moves in sensitivity(stills).items():
         left.plot(SIZES, moves, "o-", label=name)
     left.set(xlabel="Error in the ellipse", ylabel="Point of gaze moved (degrees)")
-    for method, parts in VARIANTS.items():
-        errors = errors_by_points(data, stills, *parts)
+    seen = {finder: observations(data, stills, finder) for finder in FINDERS}
+    for method, (finder, geometry) in VARIANTS.items():
+        errors = errors_by_points(seen[finder], geometry)
         right.plot(POINTS, [mean(errors[points]) for points in POINTS], "o-", label=method)
     right.set(xlabel="Calibration points", ylabel="Mean error (degrees)", ylim=0)
     for axes, place in ((left, "upper left"), (right, (0.35, 0.1))):

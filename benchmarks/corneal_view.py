@@ -1,13 +1,12 @@
 """The person's own view: its geometry on rendered eyes, and the faces found in it."""
 
-import csv
 from collections.abc import Iterator
 from math import hypot
 from pathlib import Path
 
 import cv2
 import numpy as np
-from harness import Figure, cpu_seconds
+from harness import Figure, cpu_seconds, read_rows
 
 from gazegraph.arrays import angle_between, unit
 from gazegraph.corneal.unwarp import Reflection, own_view, perspective
@@ -27,10 +26,6 @@ from gazegraph.sim.stills import eye_still
 Row = dict[str, str]
 PARTNER_DISTANCES = 0.4, 0.55, 0.7, 0.85, 1.0
 CAMERA_DISTANCES = 0.45, 0.475, 0.5, 0.55, 0.6
-
-
-def read_rows(path: Path) -> list[Row]:
-    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def vector(row: Row, name: str, scale: float = 1.0) -> tuple[float, ...]:

@@ -1,8 +1,6 @@
 """Event detection against human coders and REMoDNaV, and an hour through the command."""
 
 import logging
-import subprocess
-import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
@@ -12,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from harness import Figure, cpu_seconds
+from harness import Figure, command_cost, cpu_seconds
 from remodnav import EyegazeClassifier
 
 from gazegraph.arrays import Floats, Integers, Mask
@@ -29,12 +27,6 @@ REMODNAV_CODES = {"FIXA": 1, "PURS": 1, "SACC": 2, "ISAC": 2} | dict.fromkeys(
     ("HPSO", "IHPS", "LPSO", "ILPS"), 3
 )
 PURSUIT = 4
-# A child's ru_maxrss would include this process's peak.
-METERED = """
-import time, gazegraph.cli
-assert gazegraph.cli.main() == 0
-print(time.process_time(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-"""
 
 
 class Trial(NamedTuple):
@@ -55,7 +47,7 @@ def trials(folder: Path, pattern: str, *coders: str) -> Iterator[Trial]:
 def ours(trial: Trial, method: str = "default") -> Integers:
     labels = np.zeros(len(trial.times), int)
     for event in detect_events(trial.times, trial.degrees, method):
-        labels[event.first : event.first + len(event.times)] = CODES.get(event.kind, 0)
+        labels[event.first : event.stop] = CODES.get(event.kind, 0)
     return labels
 
 
@@ -145,9 +137,7 @@ def command(folder: Path, minutes: int) -> tuple[float, float]:
             frame = pl.DataFrame({"t_s": times.round(6), "x_px": x, "y_px": y})
             frame.write_csv(handle, include_header=not minute)
     geometry = "--screen-px", "1920x1080", "--screen-mm", "528x297", "--distance-mm", "650"
-    words = sys.executable, "-c", METERED, "events", file, *geometry, "--out", folder / "out"
-    seconds, kilobytes = subprocess.check_output(words, text=True).split()[-2:]
-    return float(seconds), int(kilobytes) / 1024
+    return command_cost("events", file, *geometry, "--out", folder / "out")
 
 
 def measure(data: Path) -> list[Figure]:

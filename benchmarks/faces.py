@@ -4,7 +4,6 @@ Set YUNET to a model's path to measure YuNet where it was not downloaded.
 """
 
 import os
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -12,15 +11,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 from harness import Figure
+from support.portraits import Sitter, Studio, irises, off_centre
 
 from gazegraph.graph import topics
 from gazegraph.graph.stage import stage_type
 from gazegraph.messages.base import Status
 from gazegraph.rig.face_detector import load_detector
 from gazegraph.rig.rig_file import load_rig
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from support.portraits import Sitter, Studio, irises, off_centre
 
 CLIP_FRAMES = 8
 ON_THE_IRIS = 0.25

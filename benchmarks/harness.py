@@ -1,9 +1,20 @@
-"""What every benchmark shares: a row of the table, and a stopwatch."""
+"""What every benchmark shares: a row of the table, stopwatches, and the reading of labels."""
 
+import csv
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
+from pathlib import Path
+
+# A child's rusage would count this large process's memory from before the exec.
+_METERED = """
+import time, gazegraph.cli
+assert gazegraph.cli.main() == 0
+print(time.process_time(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
 
 
 @dataclass(frozen=True)
@@ -29,3 +40,14 @@ def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times.append(time.process_time() - start)
     return min(times)
+
+
+def command_cost(*words: object, cwd: Path | None = None) -> tuple[float, float]:
+    """Return the CPU seconds and peak megabytes of ``gazegraph WORDS``."""
+    command = [sys.executable, "-c", _METERED, *map(str, words)]
+    seconds, kilobytes = subprocess.check_output(command, cwd=cwd).split()[-2:]
+    return float(seconds), int(kilobytes) / 1024
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text().splitlines()))

@@ -1,11 +1,10 @@
 """The limbus finder beside cheshm's Daugman operator, on the same windows of the same eyes."""
 
-import csv
 from pathlib import Path
 
 import cv2
 import numpy as np
-from harness import Figure, cpu_seconds
+from harness import Figure, cpu_seconds, read_rows
 
 from gazegraph.corneal.ellipse import moved
 from gazegraph.corneal.finder import EdgeFinder
@@ -18,7 +17,7 @@ TIMED = 24
 def windows(folder: Path) -> tuple[list[np.ndarray], np.ndarray]:
     """Resample each still to within 10 % of `RADIUS`, off centre; return them and the centres."""
     random, pictures, centres = np.random.default_rng(0), [], []
-    for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
+    for row in read_rows(folder / "labels.csv"):
         if row.get("time_s"):
             continue
         names = ("ellipse_u", "ellipse_v", "ellipse_major", "ellipse_minor")

@@ -1,13 +1,13 @@
 """The limbus finder on real photographs at their own size, and how far their labels can judge."""
 
-import csv
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
-from harness import Figure
+from harness import Figure, read_rows
 
 from gazegraph.corneal.ellipse import apart, circle, mean_radius
 from gazegraph.corneal.finder import EdgeFinder, find_any_size
@@ -23,7 +23,8 @@ class Photograph:
     pixels: np.ndarray
     label: Ellipse
 
-    def find(self) -> Sighting | None:
+    @cached_property
+    def found(self) -> Sighting | None:
         return EdgeFinder().find(self.pixels, self.label.r_major)
 
     def is_wrong(self, found: Ellipse) -> bool:
@@ -50,7 +51,7 @@ class Photograph:
 
 def load(folder: Path) -> list[Photograph]:
     """Return both eyes of each sitter, one after the other."""
-    rows = csv.DictReader((folder / "labels.csv").read_text().splitlines())
+    rows = read_rows(folder / "labels.csv")
     return [
         Photograph(
             cv2.imread(str(folder / row["file"])),
@@ -82,7 +83,7 @@ def false_irises(faces: list[Photograph], random: np.random.Generator) -> Figure
 
 def pupils(name: str, eyes: list[Photograph]) -> Iterator[Figure]:
     """A person's pupils are equally wide, which tests them without labels."""
-    found = [eye.find() for eye in eyes]
+    found = [eye.found for eye in eyes]
     sizes = np.array([f.pupil.ellipse.r_major if f and f.pupil else np.nan for f in found])
     gap = np.nanmean(2 * np.abs(sizes[::2] - sizes[1::2]) / (sizes[::2] + sizes[1::2]))
     yield Figure(f"{name}: pupils found", 100 * np.isfinite(sizes).mean(), "%")
@@ -94,7 +95,7 @@ def label_errors(eyes: list[Photograph]) -> Iterator[Figure]:
 
     A flash shows equally high in both eyes, and the pupils' sideways offsets mirror each other.
     """
-    found = [eye.find() for eye in eyes]
+    found = [eye.found for eye in eyes]
     flashes = np.array([eye.flash_height() for eye in eyes])
     pupils = np.array([f.pupil.ellipse.cx if f and f.pupil else np.nan for f in found])
     per_cent = 100 / np.array([eye.label.r_major for eye in eyes])
@@ -114,8 +115,8 @@ def measure(data: Path) -> list[Figure]:
     random, eyes = np.random.default_rng(0), london + canada
     shaded = [eye.shaded(random) for eye in eyes * 2]
     return [
-        *outcomes("as they are", eyes, [eye.find() for eye in eyes]),
-        *outcomes("in shadow", shaded, [eye.find() for eye in shaded]),
+        *outcomes("as they are", eyes, [eye.found for eye in eyes]),
+        *outcomes("in shadow", shaded, [eye.found for eye in shaded]),
         *outcomes("no radius given", eyes, [find_any_size(eye.pixels) for eye in eyes]),
         false_irises(load(data / "faces/london"), random),
         *pupils("london", london),

@@ -1,14 +1,12 @@
 """The default recalibrator: harm over draws of anchors, a live hour, latency, memory and time."""
 
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from harness import Figure
+from harness import Figure, command_cost
 from saccade_sessions import SCREEN, sessions
 from support.recalibration import errors, messages, simulate
 
@@ -30,13 +28,6 @@ ANCHOR_COUNTS = 10, 20, 20, 20, 20
 HOUR = Conditions(
     drift_deg_per_minute=0.02, head_move_seconds=300, anchor_share=0.1, wrong_share=0.3
 )
-# The child's rusage would count this large process's memory from before the exec.
-MEASURED_COMMAND = """
-import time
-from gazegraph.cli import main
-assert not main()
-print(time.process_time(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
-"""
 
 
 def draw_anchors(targets: Floats, random: np.random.Generator) -> Floats:
@@ -135,21 +126,10 @@ def command_costs(folder: Path, minutes: int) -> list[tuple[float, float]]:
     words = (
         "gaze.csv --anchors anchors.csv --screen-px 1920x1080 --screen-mm 528x297 --distance-mm 650"
     )
-    costs = []
-    for mode in ([], ["--causal"]):
-        command = [
-            sys.executable,
-            "-c",
-            MEASURED_COMMAND,
-            "recalibrate",
-            *words.split(),
-            *mode,
-            "--out",
-            "out",
-        ]
-        seconds, kilobytes = subprocess.check_output(command, cwd=folder).split()[-2:]
-        costs.append((float(seconds), int(kilobytes) / 1024))
-    return costs
+    return [
+        command_cost("recalibrate", *words.split(), *mode, "--out", "out", cwd=folder)
+        for mode in ([], ["--causal"])
+    ]
 
 
 def long_files() -> list[Figure]:
