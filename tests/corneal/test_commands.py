@@ -1,17 +1,12 @@
 """``gazegraph limbus`` and ``gazegraph corneal``."""
 
-import csv
-
 import cv2
 import numpy as np
 import pytest
+from support.bags import read_rows
 from support.eyes import FIVE, OTHERS, degrees_between, still, true_ellipse
 
 HEADER = "file,eye,fx,fy,cx,cy,depth_mm,target_x,target_y,target_z"
-
-
-def rows_of(path):
-    return list(csv.DictReader(path.read_text().splitlines()))
 
 
 def write_frames(path, eyes, video=False):
@@ -34,7 +29,7 @@ def test_calibrate_then_track(gazegraph, tmp_path, video):
     profile, out = tmp_path / "profile.yaml", tmp_path / "gaze.csv"
     assert "leave-one-out error" in gazegraph("corneal", "calibrate", points, "--out", profile)
     gazegraph("corneal", "track", frames, "--profile", profile, "--out", out)
-    *answers, closed = rows_of(out)
+    *answers, closed = read_rows(out)
     assert (closed["valid"], closed["gaze_x"], closed["status"]) == (
         "0",
         "",
@@ -74,7 +69,7 @@ def test_limbus_answers_each_image_and_frame_and_draws_them(gazegraph, tmp_path)
     video.release()
     out, overlays = tmp_path / "limbus.csv", tmp_path / "overlays"
     gazegraph("limbus", image, clip, "--radius", 110, "--overlays", overlays, "--out", out)
-    rows = rows_of(out)
+    rows = read_rows(out)
     assert [(row["valid"], row["frame"]) for row in rows] == [("1", "0"), ("1", "0"), ("0", "1")]
     assert float(rows[0]["cx"]) == pytest.approx(true_ellipse(eye.limbus).cx, abs=1)
     assert len(list(overlays.iterdir())) == 3

@@ -1,6 +1,5 @@
 """The limbus in simulated pictures, and what is said when there is none."""
 
-import csv
 from dataclasses import replace
 
 import cv2
@@ -8,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.bags import read_rows
 from support.eyes import FRAME, still, true_ellipse, view_of
 
 from gazegraph.corneal.ellipse import apart, circle, mean_radius, moved, to_coefficients
@@ -178,7 +178,7 @@ def test_an_uncalibrated_camera_is_named():
 
 def test_real_photographs_at_their_own_size(shared_data):
     folder, misses = shared_data / "eyes/london", []
-    for row in csv.DictReader((folder / "labels.csv").read_text().splitlines()):
+    for row in read_rows(folder / "labels.csv"):
         found = EdgeFinder().find(cv2.imread(str(folder / row["file"])), 18)
         centre = complex(found.ellipse.cx, found.ellipse.cy) if found else np.inf
         misses.append(abs(centre - complex(float(row["cx"]), float(row["cy"]))))

@@ -7,21 +7,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.eyes import cropped
 
 from gazegraph.arrays import angle_between, unit
 from gazegraph.corneal.unwarp import Reflection, own_view, panorama, perspective
 from gazegraph.errors import InputError
-from gazegraph.messages.base import UNKNOWN, Header, Side
-from gazegraph.messages.face import EyeCamera, EyeCrop
-from gazegraph.messages.images import compress
+from gazegraph.messages.base import UNKNOWN
 from gazegraph.rig.cameras import Camera
 from gazegraph.sim.stills import eye_still
 
 angles = st.floats(-1.5, 1.5)
-
-
-def cropped(still):
-    return EyeCrop(EyeCamera(Side.RIGHT, still.camera_info), compress(Header(), still.pixels))
 
 
 def red_spot(picture):

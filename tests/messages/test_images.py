@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.expectations import unavailable
 
 from gazegraph.errors import InputError
 from gazegraph.messages import images
@@ -37,7 +38,7 @@ def real_cv_bridge(cases):
     environment = {k: v for k, v in os.environ.items() if "ROS_DISTRO" in os.environ or k == "PATH"}
     probe = [python, "-c", "import cv_bridge, sensor_msgs.msg"]
     if not Path(python).exists() or subprocess.run(probe, env=environment).returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("the system has no cv_bridge")
+        unavailable("the system has no cv_bridge")
     fields = ("height", "width", "encoding", "is_bigendian", "step")
     request = [
         {name: getattr(image, name) for name in fields}

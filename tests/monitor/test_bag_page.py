@@ -3,6 +3,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from support.browser import browser_page, place_of
+from support.eyes import marked_reflection
 
 from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Header, Pose, Side, Status
@@ -43,10 +44,6 @@ def reflection(still):
     return np.array([still.truth.reflection_u, still.truth.reflection_v])
 
 
-def in_crop(still):
-    return reflection(still) - (still.camera_info.roi.x_offset, still.camera_info.roi.y_offset)
-
-
 def test_clicked_points_become_a_profile(bag, stills, tmp_path):
     out = tmp_path / "profile.yaml"
     server = Server("bag.html", BagPoints(bag, out).actions(), 0)
@@ -55,7 +52,7 @@ def test_clicked_points_become_a_profile(bag, stills, tmp_path):
         for index, still in enumerate(stills):
             page.locator("#frame").fill(str(index))
             page.shows("#time", f"{0.8 * index:.2f} s")
-            page.mouse.click(*place_of(eye, *in_crop(still)))
+            page.mouse.click(*place_of(eye, *marked_reflection(still)))
         page.reload()
         page.shows("#points", "3.20 s, right eye")
         page.click("#write")
@@ -73,7 +70,7 @@ def test_clicked_points_become_a_table_that_calibrate_reads(bag, stills, tmp_pat
     ]
     BagPoints(bag, out).actions()["write"](Request({"points": points}))
     written = read_table(out, ["file"]).numbers("reflection_u", "reflection_v")
-    assert written[0] == pytest.approx(in_crop(stills[0]))
+    assert written[0] == pytest.approx(marked_reflection(stills[0]))
     gazegraph("corneal", "calibrate", out, "--out", tmp_path / "profile.yaml")
     assert read_yaml(tmp_path / "profile.yaml")["format"] == "gazegraph/profile"
 

@@ -1,11 +1,9 @@
 """What a click in each picture asks of the graph, in a real browser."""
 
-import threading
-from contextlib import contextmanager
-
 import numpy as np
 import pytest
 from support.browser import browser_page, free_port, place_of
+from support.expectations import repeating
 from support.gazes import FRAME, START, toward
 
 from gazegraph.corneal.unwarp import perspective
@@ -23,27 +21,18 @@ HEADER = Header(START + 123, FRAME)
 VIEW = perspective(toward(10), 256)
 
 
-@contextmanager
 def showing_pictures(pipeline):
     grey = np.full((256, 256), 90, np.uint8)
     info = CameraInfo(HEADER, binning_x=2, binning_y=2, roi=RegionOfInterest(600, 400, 512, 512))
     crop = EyeCrop(EyeCamera(Side.RIGHT, info), compress(HEADER, grey))
-    stopping = threading.Event()
 
     def publish():
-        while not stopping.wait(0.1):
-            pipeline.send(topics.WIDE_COLOR, from_array(HEADER, np.zeros((720, 1280), np.uint8)))
-            pipeline.send(topics.EYE_IMAGE, EyeImage(HEADER, Status.VALID, [crop]))
-            pipeline.send(topics.CORNEA_FACES, CorneaFaces(HEADER, Status.VALID, [], VIEW))
-            pipeline.send(topics.CORNEA_VIEW, from_array(HEADER, grey))
+        pipeline.send(topics.WIDE_COLOR, from_array(HEADER, np.zeros((720, 1280), np.uint8)))
+        pipeline.send(topics.EYE_IMAGE, EyeImage(HEADER, Status.VALID, [crop]))
+        pipeline.send(topics.CORNEA_FACES, CorneaFaces(HEADER, Status.VALID, [], VIEW))
+        pipeline.send(topics.CORNEA_VIEW, from_array(HEADER, grey))
 
-    thread = threading.Thread(target=publish)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()
+    return repeating(publish, 0.1)
 
 
 def test_clicks_reach_the_graph_in_its_own_coordinates():

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from support.expectations import arguments_without_hardware, wait_for
+from support.expectations import arguments_without_hardware, unavailable, wait_for
 from support.live import need_ros
 
 pytestmark = pytest.mark.live
@@ -107,7 +107,7 @@ class Listener:
 def computers(tmp_path):
     need_ros()
     if not shutil.which("ip") or subprocess.run(["unshare", "--net", "true"]).returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("namespaces need root and iproute2")
+        unavailable("namespaces need root and iproute2")
     with ExitStack() as stack:
         rig, robot = Computer("rig", stack, tmp_path), Computer("robot", stack, tmp_path)
         ip(

@@ -1,4 +1,3 @@
-import threading
 import time
 from dataclasses import replace
 from functools import cache
@@ -7,6 +6,7 @@ from math import nan
 import cv2
 import numpy as np
 import pytest
+from support.expectations import repeating
 from support.live import live_graph
 
 from gazegraph.errors import InputError
@@ -94,26 +94,19 @@ def test_the_command_calibrates_a_running_node(gazegraph, tmp_path, monkeypatch)
     (tmp_path / "params.yaml").write_text("/**/autofocus: {ros__parameters: {sweep_seconds: 1.0}}")
     files = {"rig_file": tmp_path / "rig.yaml", "params_file": tmp_path / "params.yaml"}
     lens = SimulatedLens(tmp_path / "lens", "scf4", replace(CAMERA, motors={"scf4": quick}))
-    done = threading.Event()
 
     def sit(client):
-        while not done.wait(0.03):
-            depth = 0.5 + 0.07 * np.sin(time.monotonic() / 1.5)
-            header, focus_distance = Header(time.time_ns()), lens.focus_distance
-            view = EyeCamera(Side.LEFT, CAMERA.camera_info(), depth=depth)
-            crop = EyeCrop(view, compress(header, seen(depth, focus_distance)))
-            client.send(topics.EYE_IMAGE, EyeImage(header, Status.VALID, [crop]))
+        depth = 0.5 + 0.07 * np.sin(time.monotonic() / 1.5)
+        header, focus_distance = Header(time.time_ns()), lens.focus_distance
+        view = EyeCamera(Side.LEFT, CAMERA.camera_info(), depth=depth)
+        crop = EyeCrop(view, compress(header, seen(depth, focus_distance)))
+        client.send(topics.EYE_IMAGE, EyeImage(header, Status.VALID, [crop]))
 
     with lens, live_graph("corneal", only={"autofocus"}, lens_port=lens.port, **files) as graph:
         states = graph.client.collect(topics.LENS_STATE)
         graph.wait(lambda: states and states[-1].position == 32000)
         monkeypatch.setenv("ROS_DOMAIN_ID", str(graph.domain))
-        person = threading.Thread(target=sit, args=[graph.client])
-        person.start()
-        try:
+        with repeating(lambda: sit(graph.client), 0.03):
             gazegraph("focus", "calibrate", "--out", tmp_path / "new.yaml")
-        finally:
-            done.set()
-            person.join()
     assert worst_blur(load_rig(tmp_path / "new.yaml").narrow[0].motor("scf4")) < 3
     assert not lens.motor.rammed

@@ -1,4 +1,3 @@
-import threading
 import time
 from dataclasses import replace
 from functools import cache
@@ -7,6 +6,7 @@ from xml.etree import ElementTree
 import cv2
 import numpy as np
 import pytest
+from support.expectations import repeating
 from support.live import live_graph
 
 from gazegraph.errors import InputError
@@ -102,30 +102,23 @@ def test_the_print_has_true_size(gazegraph, tmp_path):
 
 @pytest.mark.live
 def test_the_command_surveys_a_running_graph(gazegraph, tmp_path, monkeypatch):
-    done = threading.Event()
     cameras = [
         ("wide", RIG.wide, topics.WIDE_COLOR, topics.WIDE_COLOR_INFO),
         ("narrow", TRUE, topics.NARROW_IMAGE, topics.NARROW_INFO),
     ]
 
     def hold_target(client):
-        while not done.wait(0.2):
-            place, stamp = PLACES[int(time.monotonic() / 1.2) % len(PLACES)], time.time_ns()
-            for name, camera, images, infos in cameras:
-                client.send(infos, info := camera.camera_info(stamp))
-                client.send(images, from_array(info.header, picture(name, place)))
+        place, stamp = PLACES[int(time.monotonic() / 1.2) % len(PLACES)], time.time_ns()
+        for name, camera, images, infos in cameras:
+            client.send(infos, info := camera.camera_info(stamp))
+            client.send(images, from_array(info.header, picture(name, place)))
 
     with live_graph("corneal", only={"eye_cropper"}) as graph:
         windows = graph.client.collect(topics.NARROW_WINDOW)
         graph.wait(lambda: graph.health("eye_cropper"))
         monkeypatch.setenv("ROS_DOMAIN_ID", str(graph.domain))
-        holder = threading.Thread(target=hold_target, args=[graph.client])
-        holder.start()
-        try:
+        with repeating(lambda: hold_target(graph.client), 0.2):
             rig_file = share_directory() / "config" / "rig.yaml"
             gazegraph("rig", "poses", rig_file, "--out", tmp_path / "new.yaml", "--seconds", 90)
-        finally:
-            done.set()
-            holder.join()
     assert_true_pose(load_rig(tmp_path / "new.yaml").narrow[0])
     assert windows[-1].roi.width == TRUE.width

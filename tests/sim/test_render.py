@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from support.eyes import rising_edges
+from support.eyes import marked_reflection, rising_edges
 
 from gazegraph.arrays import angle_between
 from gazegraph.corneal.ellipse import circle, distances, fit_ellipse
@@ -43,12 +43,11 @@ def test_the_limbus_is_the_half_way_edge_in_linear_light(side, below, beside):
 @pytest.mark.parametrize("side", Side)
 def test_the_fixated_ball_is_mirrored_at_the_true_reflection(side):
     still = eye_still("ball", side, seconds=2.0)
-    roi, truth = still.camera_info.roi, still.truth
-    stated = np.array([truth.reflection_u - roi.x_offset, truth.reflection_v - roi.y_offset])
+    stated = marked_reflection(still)
     redness = still.pixels[..., 2].astype(int) - still.pixels[..., 1] > 40
     assert np.linalg.norm(centroid(redness, stated, 12) - stated) < 0.5
     ray = np.linalg.solve(still.camera_info.image_matrix(), [*stated, 1])
-    point, onward = mirror(ray, np.array(truth.origin), 0.0078)
+    point, onward = mirror(ray, np.array(still.truth.origin), 0.0078)
     assert angle_between(onward, still.target - point) < 1e-4
 
 

@@ -2,16 +2,17 @@
 
 import numpy as np
 import pytest
+from support.eyes import cropped
 
 from gazegraph.arrays import angle_between
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
-from gazegraph.messages.base import SECOND, Header, Side, Status
+from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.codec import deserialize, serialize
 from gazegraph.messages.cornea import CorneaFaces
-from gazegraph.messages.face import EyeCamera, EyeCrop, EyeImage
+from gazegraph.messages.face import EyeImage
 from gazegraph.messages.gaze import Gaze
-from gazegraph.messages.images import compress, to_pixels
+from gazegraph.messages.images import to_pixels
 from gazegraph.messages.study import Session
 from gazegraph.sim.stills import eye_still
 from gazegraph.stages import corneal_view
@@ -25,7 +26,7 @@ def started(**parameters):
 
 def show(pipeline, seconds, target="partner_face", **look):
     still, header = eye_still(target, **look), Header(round(seconds * SECOND), "wide")
-    crop = EyeCrop(EyeCamera(Side.RIGHT, still.camera_info), compress(header, still.pixels))
+    crop = cropped(still, header)
     eye = still.truth
     pipeline.send(topics.EYE_IMAGE, EyeImage(header, Status.VALID, [crop]))
     pipeline.send(topics.GAZE, Gaze(header, Status.VALID, eye.origin, eye.direction, eyes=[eye]))

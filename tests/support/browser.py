@@ -1,11 +1,11 @@
 """A page in real Chromium. A script error or a breach of the page's policy fails the test."""
 
-import os
 import shutil
 import socket
 from contextlib import contextmanager
 
 import pytest
+from support.expectations import unavailable
 
 from gazegraph.views.monitor.access import HOST
 
@@ -26,7 +26,7 @@ def is_listening(port):
 def browser_page(address):
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+        unavailable("chromium is not on PATH")
     api = pytest.importorskip("playwright.sync_api")
     api.expect.set_options(timeout=PATIENCE_MS)
     with api.sync_playwright() as playwright:

@@ -1,8 +1,12 @@
 """What a running graph must show, whether gazegraph launch or ros2 launch started it."""
 
+import os
+import threading
 import time
+from contextlib import contextmanager
 
 import numpy as np
+import pytest
 
 from gazegraph.arrays import angle_between
 from gazegraph.graph import topics
@@ -71,3 +75,26 @@ def assert_healthy(client, nodes):
         lambda: all(name in latest and latest[name].level < Level.ERROR for name in nodes),
         explain=lambda: [(name, status.message) for name, status in latest.items()],
     )
+
+
+def unavailable(reason):
+    """Skip the test for want of something that CI must have."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@contextmanager
+def repeating(step, seconds):
+    """Call `step` on another thread, after each pause of `seconds`, while the block runs."""
+    done = threading.Event()
+
+    def repeat():
+        while not done.wait(seconds):
+            step()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

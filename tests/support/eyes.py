@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from gazegraph.arrays import angle_between, unit
+from gazegraph.arrays import angle_between
 from gazegraph.corneal.edges import Rays, refine_peaks, rise
 from gazegraph.corneal.ellipse import circle, fit_ellipse
 from gazegraph.corneal.tracking import EyeTracker
@@ -64,6 +64,11 @@ def exact_limbus(view, points):
     return EyeLimbus(view, Status.VALID, true_ellipse(points), edges)
 
 
+def cropped(eye, header=None):
+    """Return a still as a crop that states nothing but its camera."""
+    return EyeCrop(EyeCamera(Side.RIGHT, eye.camera_info), compress(header or Header(), eye.pixels))
+
+
 def frame_of(index, *eyes):
     header = Header(SECOND + index * FRAME, "camera")
     crops = [EyeCrop(view_of(eye), compress(header, eye.pixels)) for eye in eyes]
@@ -71,4 +76,4 @@ def frame_of(index, *eyes):
 
 
 def degrees_between(first, second):
-    return float(np.degrees(angle_between(unit(np.array(first)), np.array(second))))
+    return float(np.degrees(angle_between(np.array(first), np.array(second))))

@@ -6,8 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
-from support.expectations import PATIENCE_SECONDS, wait_for
+from support.expectations import PATIENCE_SECONDS, unavailable, wait_for
 
 from gazegraph.graph import topics
 from gazegraph.graph.launch_file import find_launch_file, read_launch_file
@@ -18,7 +17,7 @@ from gazegraph.nodes.context import ros_is_installed
 
 def need_ros():
     if not ros_is_installed():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("ROS 2 is not installed")
+        unavailable("ROS 2 is not installed")
 
 
 @dataclass
