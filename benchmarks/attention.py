@@ -11,16 +11,16 @@ import numpy as np
 from harness import Figure, cpu_seconds
 
 from gazegraph.arrays import angle_between, unit
+from gazegraph.geometry.screen import ScreenGeometry, read_screen
 from gazegraph.graph import topics
-from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 from gazegraph.graph.pipeline import Pipeline
+from gazegraph.launching.launch_file import find_launch_file, read_launch_file
+from gazegraph.launching.simulated_rigs import RATES, simulated_rig
 from gazegraph.messages.attention import Target, Targets
 from gazegraph.messages.base import SECOND, Header, Pose, Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.services import Empty, PointRequest
 from gazegraph.messages.study import Marker, MarkerKind
-from gazegraph.screen import ScreenGeometry, read_screen
-from gazegraph.sim.rigs import RATES, simulated_rig
 from gazegraph.sim.scene import INFRARED_CAMERA, Scene
 from gazegraph.stages.attention import Attention, AttentionParameters
 

@@ -15,14 +15,14 @@ import numpy as np
 from harness import Figure, read_rows
 
 from gazegraph.arrays import angle_between
-from gazegraph.corneal.ellipse import directions, outline
 from gazegraph.corneal.estimator import METHODS, Estimator
 from gazegraph.corneal.fitting import Explanation
+from gazegraph.corneal.limbus.outline import Outline
+from gazegraph.corneal.limbus.tracking import FINDERS, EyeTracker
 from gazegraph.corneal.observation import Observation, observe
-from gazegraph.corneal.outline import Outline
 from gazegraph.corneal.profile import Profile
 from gazegraph.corneal.reflection import mirror, reflection_point
-from gazegraph.corneal.tracking import FINDERS, EyeTracker
+from gazegraph.geometry.ellipse import directions, outline
 from gazegraph.messages.base import Header, Pose, Side, Status
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.face import EyeCamera

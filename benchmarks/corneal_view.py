@@ -11,12 +11,12 @@ from harness import Figure, cpu_seconds, read_rows
 from gazegraph.arrays import angle_between, unit
 from gazegraph.corneal.unwarp import Reflection, own_view, perspective
 from gazegraph.corneal.unwarp_faces import find_faces
+from gazegraph.faces.detector import FaceDetector, load_detector
 from gazegraph.messages.base import Header, Side, Status
 from gazegraph.messages.camera import CameraInfo, CompressedImage
 from gazegraph.messages.face import EyeCamera, EyeCrop
 from gazegraph.messages.gaze import EyeGaze
 from gazegraph.messages.images import compress
-from gazegraph.rig.face_detector import FaceDetector, load_detector
 from gazegraph.rig.rig_file import load_rig
 from gazegraph.sim.face import Portrait
 from gazegraph.sim.render import SHARP

@@ -14,12 +14,12 @@ from harness import Figure, command_cost, cpu_seconds
 from remodnav import EyegazeClassifier
 
 from gazegraph.arrays import Floats, Integers, Mask
+from gazegraph.files.tables import read_table
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions
 from gazegraph.saccades.cleaning import runs
 from gazegraph.saccades.events import EventDetector, detect_events
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
-from gazegraph.tables import read_table
 
 LUND = GazeOptions((1024, 768), (380, 300), 670, rate_hz=500)
 CODES = {"fixation": 1, "saccade": 2, "pso": 3, "blink": 5}

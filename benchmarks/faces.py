@@ -13,10 +13,10 @@ import numpy as np
 from harness import Figure
 from support.portraits import Sitter, Studio, irises, off_centre
 
+from gazegraph.faces.detector import load_detector
 from gazegraph.graph import topics
 from gazegraph.graph.stage import stage_type
 from gazegraph.messages.base import Status
-from gazegraph.rig.face_detector import load_detector
 from gazegraph.rig.rig_file import load_rig
 
 CLIP_FRAMES = 8

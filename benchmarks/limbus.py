@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from harness import Figure, cpu_seconds, read_rows
 
-from gazegraph.corneal.ellipse import moved
-from gazegraph.corneal.finder import EdgeFinder
+from gazegraph.corneal.limbus.finder import EdgeFinder
+from gazegraph.geometry.ellipse import moved
 
 WIDTH, HEIGHT, RADIUS, OFF_CENTRE = 800, 600, 110, 33
 SETS = {"london": "eyes/london", "canada": "eyes/canada", "rendered": "rendered_eyes"}

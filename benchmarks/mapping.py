@@ -13,8 +13,8 @@ from pyetsimul.gaze_mapping.polynomial import PolynomialGazeModel
 from pyetsimul.gaze_mapping.stampe1993 import Stampe1993GazeModel
 from pyetsimul.types import CameraImage, EyeMeasurement, Point2D, Position3D, PupilData
 
+from gazegraph.files.tables import read_table
 from gazegraph.mapping import create_mapping, fit_and_validate
-from gazegraph.tables import read_table
 
 BATCH, SINGLES = 100_000, 500
 HREF_DISTANCE = 15_000

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from harness import Figure, read_rows
 
-from gazegraph.corneal.ellipse import apart, circle, mean_radius
-from gazegraph.corneal.finder import EdgeFinder, find_any_size
-from gazegraph.corneal.sighting import Sighting
+from gazegraph.corneal.limbus.finder import EdgeFinder, find_any_size
+from gazegraph.corneal.limbus.measurement import Sighting
+from gazegraph.geometry.ellipse import apart, circle, mean_radius
 from gazegraph.messages.limbus import Ellipse
 
 WRONG = 0.2

@@ -7,8 +7,8 @@ import numpy as np
 from harness import Figure, cpu_seconds
 from pupil_detectors import Detector2D
 
-from gazegraph.mapping.pupil import find_pupil
-from gazegraph.mapping.tracking import FeatureTracker
+from gazegraph.infrared.pupil import find_pupil
+from gazegraph.infrared.tracking import FeatureTracker
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.sim.stills import infrared_still

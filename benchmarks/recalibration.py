@@ -11,18 +11,18 @@ from saccade_sessions import SCREEN, sessions
 from support.recalibration import errors, messages, simulate
 
 from gazegraph.arrays import Floats, angle_between
+from gazegraph.files.tables import write_table
+from gazegraph.recalibration.distortion import extent
+from gazegraph.recalibration.evidence import Sighting
+from gazegraph.recalibration.fitting import Fit, Fitter
+from gazegraph.recalibration.live import Method
+from gazegraph.recalibration.offline import corrected, fit_causally
+from gazegraph.recalibration.steps import finish
+from gazegraph.recalibration.straightness import measure_bend
 from gazegraph.saccades.cleaning import runs
-from gazegraph.saccades.distortion import extent
 from gazegraph.saccades.events import detect_events
-from gazegraph.saccades.evidence import Sighting
-from gazegraph.saccades.fitting import Fit, Fitter
-from gazegraph.saccades.live import Method
-from gazegraph.saccades.offline import corrected, fit_causally
-from gazegraph.saccades.steps import finish
-from gazegraph.saccades.straightness import measure_bend
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Conditions
 from gazegraph.stages.recalibrator import Recalibrator, RecalibratorParameters
-from gazegraph.tables import write_table
 
 ANCHOR_COUNTS = 10, 20, 20, 20, 20
 HOUR = Conditions(

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from harness import read_rows
 
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording
-from gazegraph.screen import ScreenGeometry
 
 SCREEN = ScreenGeometry.centred((2560, 1600), (640, 400), 750)
 

@@ -8,9 +8,9 @@ from harness import Figure, cpu_seconds
 from molesq import Transformer
 from saccade_sessions import SCREEN, sessions
 
+from gazegraph.recalibration.selection import read_forest
+from gazegraph.recalibration.training import TargetSession, label_saccades, train_forest
 from gazegraph.saccades.moving_least_squares import CELL_PX, PROJECTIONS, RigidGrid, straighten
-from gazegraph.saccades.selection import read_forest
-from gazegraph.saccades.training import TargetSession, label_saccades, train_forest
 
 FAMILIES = {"quadratic", "cubic", "mixed", "head"}
 

@@ -16,7 +16,7 @@ RUN . "/opt/ros/${ROS_DISTRO}/setup.bash" \
 
 # Without the face model, as on a build with no internet, the Haar cascades are used.
 ENV XDG_CACHE_HOME=/opt/gazegraph/cache XDG_RUNTIME_DIR=/tmp ROS_HOME=/tmp/ros MPLCONFIGDIR=/tmp/matplotlib
-RUN . install/setup.bash && { python3 -m gazegraph.rig.face_model || true; }
+RUN . install/setup.bash && { python3 -m gazegraph.faces.model || true; }
 
 WORKDIR /data
 ENTRYPOINT ["/bin/bash", "-c", "source /opt/gazegraph/install/setup.bash && exec \"$@\"", "--"]

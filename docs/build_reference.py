@@ -10,8 +10,8 @@ from math import isfinite
 from pathlib import Path
 
 from gazegraph.cli import COMMANDS, build_parser
-from gazegraph.graph.launch_file import find_launch_file, launch_arguments, read_launch_file
 from gazegraph.graph.stage import stage_names, stage_type
+from gazegraph.launching.launch_file import find_launch_file, launch_arguments, read_launch_file
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTICE = "Generated from the code by `docs/build_reference.py`."

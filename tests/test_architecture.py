@@ -9,9 +9,9 @@ import pytest
 
 import gazegraph
 from gazegraph.cli import COMMANDS
-from gazegraph.graph.network import RESULT_NODES
 from gazegraph.graph.stage import stage_type
 from gazegraph.graph.topics import Delivery
+from gazegraph.nodes.network import RESULT_NODES
 
 SOURCE = Path(gazegraph.__file__).parent
 ALGORITHMS = ("attention", "corneal", "mapping", "rig", "saccades", "messages")

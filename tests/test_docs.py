@@ -12,7 +12,7 @@ import pytest
 from gazegraph import __version__
 from gazegraph.cli import build_parser
 from gazegraph.cli.launch import parse
-from gazegraph.graph.launch_file import find_launch_file, read_launch_file
+from gazegraph.launching.launch_file import find_launch_file, read_launch_file
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]

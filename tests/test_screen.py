@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gazegraph.arrays import angle_between
 from gazegraph.errors import InputError
-from gazegraph.screen import ScreenGeometry, directions, read_screen, write_screen
+from gazegraph.geometry.screen import ScreenGeometry, directions, read_screen, write_screen
 
 HEAD = "format: gazegraph/screen\nversion: 1\n"
 SQUARE_ON = ScreenGeometry.centred((1920, 1080), (528, 297), 650)

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gazegraph import tables
 from gazegraph.errors import InputError
-from gazegraph.tables import read_header, read_parts, read_table, write_table
+from gazegraph.files import tables
+from gazegraph.files.tables import read_header, read_parts, read_table, write_table
 
 NUMBERS = st.integers(-(10**7), 10**7).map(lambda n: n / 100) | st.just(np.nan)
 WORDS = st.text("abcé ü,;\"'\t|\n", max_size=8).map(lambda word: f"w{word}w".replace("\n", "x\nx"))

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 from support.gazes import EYE, toward
 
-from gazegraph.attention import vectors
 from gazegraph.attention.outlines import NOTHING, Disc, Rectangle, probabilities
+from gazegraph.geometry import vectors
 
 DEGREE = math.radians(1)
 WALL = [(-0.2, -0.1, 0), (0.2, -0.1, 0), (0.2, 0.1, 0), (-0.2, 0.1, 0)]

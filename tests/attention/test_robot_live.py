@@ -10,7 +10,7 @@ import pytest
 from support.gazes import EYE, FRAME, gaze_at, sphere
 from support.live import live_graph
 
-from gazegraph.attention.vectors import from_roll_pitch_yaw
+from gazegraph.geometry.vectors import from_roll_pitch_yaw
 from gazegraph.graph import topics
 from gazegraph.graph.topics import Topic
 from gazegraph.messages.attention import Target, Targets, TFMessage, Transform, TransformStamped

@@ -5,7 +5,8 @@ import pytest
 from support.gazes import EYE, FRAME, START, gaze_at, sphere, toward, watching
 
 from gazegraph.attention.scene import MAX_TARGETS
-from gazegraph.attention.vectors import from_roll_pitch_yaw
+from gazegraph.geometry.screen import ScreenGeometry
+from gazegraph.geometry.vectors import from_roll_pitch_yaw
 from gazegraph.graph import topics
 from gazegraph.graph.health import Level
 from gazegraph.graph.pipeline import Pipeline
@@ -13,7 +14,6 @@ from gazegraph.messages.attention import Shape, Target, Targets, Transform, Tran
 from gazegraph.messages.base import SECOND, Header, Pose, Status
 from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.messages.cornea import CorneaFace, CorneaFaces
-from gazegraph.screen import ScreenGeometry
 from gazegraph.stages.attention import Attention, AttentionParameters
 
 SCREEN = replace(ScreenGeometry.centred((1000, 600), (500, 300), 600), frame_id=FRAME)

@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
+from gazegraph.files.tables import read_table, write_table
 from gazegraph.sim.tobii_viewer import Viewer
-from gazegraph.tables import read_table, write_table
 
 GEOMETRY = "--screen-px", "1920x1080", "--screen-mm", "528x297", "--distance-mm", 650
 PX_PER_DEGREE = 1920 / 528 * np.radians(650)

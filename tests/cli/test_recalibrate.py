@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from support.recalibration import EPOCH, errors, messages, simulate
 
+from gazegraph.files.tables import read_table, write_table
+from gazegraph.recalibration.selection import read_forest
 from gazegraph.recordings.bag_writer import BagWriter
-from gazegraph.saccades.selection import read_forest
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN
-from gazegraph.tables import read_table, write_table
 
 GEOMETRY = "--screen-px", "1920x1080", "--screen-mm", "528x297", "--distance-mm", 650
 HEADER = "file,t_start_s,t_end_s,x_px,y_px\n"

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from support.bags import read_rows
 from support.eyes import FRAME, still, true_ellipse, view_of
 
-from gazegraph.corneal.ellipse import apart, circle, mean_radius, moved, to_coefficients
-from gazegraph.corneal.finder import EdgeFinder, find_any_size
-from gazegraph.corneal.tracking import FINDERS, EyeTracker
+from gazegraph.corneal.limbus.finder import EdgeFinder, find_any_size
+from gazegraph.corneal.limbus.tracking import FINDERS, EyeTracker
 from gazegraph.errors import InputError
+from gazegraph.geometry.ellipse import apart, circle, mean_radius, moved, to_coefficients
 from gazegraph.messages.base import SECOND, Status
 
 
@@ -124,7 +124,7 @@ def test_a_blink_is_told_from_loss_and_blur_and_tracking_recovers(method, share)
 def test_tracking_follows_the_full_image_when_the_crop_moves(monkeypatch):
     eye, tracker = still(), EyeTracker()
     first = tracker.track(view_of(eye), eye.pixels, 0)
-    monkeypatch.setattr("gazegraph.corneal.finder.iris_candidates", lambda *_: [])
+    monkeypatch.setattr("gazegraph.corneal.limbus.finder.iris_candidates", lambda *_: [])
     roi = replace(eye.camera_info.roi, x_offset=eye.camera_info.roi.x_offset + 80)
     view = replace(view_of(eye), camera_info=replace(eye.camera_info, roi=roi))
     second = tracker.track(view, eye.pixels[:, 80:], FRAME)

@@ -14,8 +14,8 @@ from gazegraph.corneal.observation import observe
 from gazegraph.corneal.profile import Profile
 from gazegraph.corneal.smoothing import FixationFilter
 from gazegraph.errors import InputError
+from gazegraph.files.storage import read_yaml
 from gazegraph.messages.base import Pose, Side
-from gazegraph.storage import read_yaml
 
 NONE = np.full(3, np.nan)
 STORED = Path(__file__).with_name("profile_format_1.yaml")

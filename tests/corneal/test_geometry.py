@@ -11,7 +11,10 @@ from support.eyes import degrees_between, exact_limbus, rising_edges
 
 from gazegraph.arrays import unit
 from gazegraph.corneal.anatomy import INDEX, Belief, population
-from gazegraph.corneal.ellipse import (
+from gazegraph.corneal.fitting import Explanation, ModelFit
+from gazegraph.corneal.observation import observe
+from gazegraph.corneal.reflection import mirror, reflection_point
+from gazegraph.geometry.ellipse import (
     circle,
     directions,
     distances,
@@ -20,9 +23,6 @@ from gazegraph.corneal.ellipse import (
     outline,
     to_coefficients,
 )
-from gazegraph.corneal.fitting import Explanation, ModelFit
-from gazegraph.corneal.observation import observe
-from gazegraph.corneal.reflection import mirror, reflection_point
 from gazegraph.messages.base import Header, Pose, Side
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.face import EyeCamera

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support.eyes import FIVE, OTHERS, degrees_between, frame_of, still
 
+from gazegraph.geometry.screen import ScreenGeometry, write_screen
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.base import Header, Side, Status
@@ -15,7 +16,6 @@ from gazegraph.messages.face import EyeImage
 from gazegraph.messages.limbus import Limbus
 from gazegraph.messages.services import Empty, PointRequest
 from gazegraph.messages.study import Session
-from gazegraph.screen import ScreenGeometry, write_screen
 from gazegraph.stages.gaze_estimator import GazeEstimator, GazeEstimatorParameters
 from gazegraph.stages.limbus_tracker import LimbusTracker, LimbusTrackerParameters
 

@@ -18,12 +18,12 @@ from support import tobii_stand_ins as stand_ins
 
 from gazegraph.devices import tobii_packages
 from gazegraph.errors import DeviceError, InputError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.services import Empty, FileRequest, PointRequest
 from gazegraph.messages.study import Marker, MarkerKind, Session
-from gazegraph.screen import ScreenGeometry
 from gazegraph.stages.tobii_driver import TobiiDriver, TobiiDriverParameters
 
 SPOTS = (0.1, 0.1), (0.9, 0.1), (0.5, 0.5), (0.1, 0.9), (0.9, 0.9)

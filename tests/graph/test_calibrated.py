@@ -1,5 +1,6 @@
 import pytest
 
+from gazegraph.files.storage import check_format, stamp_format
 from gazegraph.graph import topics
 from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.parameters import Parameters
@@ -7,7 +8,6 @@ from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.base import Header
 from gazegraph.messages.services import FileRequest
 from gazegraph.messages.study import Session
-from gazegraph.storage import check_format, stamp_format
 
 DOCUMENT = stamp_format("example", 1, {"kappa": 5})
 

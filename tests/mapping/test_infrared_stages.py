@@ -11,8 +11,10 @@ from support.pcr import Bench, grid
 
 from gazegraph.arrays import angle_between
 from gazegraph.errors import InputError
+from gazegraph.files.storage import write_yaml
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
+from gazegraph.launching.simulated_mapping import SCREEN_FILE, write_simulated_mapping
 from gazegraph.mapping import create_mapping, fit_and_validate
 from gazegraph.mapping.files import MappingFile
 from gazegraph.messages.base import SECOND, Header, Status
@@ -23,12 +25,10 @@ from gazegraph.messages.images import decompress, from_array
 from gazegraph.messages.limbus import Ellipse
 from gazegraph.messages.services import Empty, FileRequest, PointRequest
 from gazegraph.messages.study import Session
-from gazegraph.sim.infrared_calibration import SCREEN_FILE, write_simulated_mapping
 from gazegraph.sim.scene import INFRARED_CAMERA
 from gazegraph.sim.stills import infrared_still
 from gazegraph.stages.gaze_mapper import GazeMapper, GazeMapperParameters
 from gazegraph.stages.pupil_tracker import PupilTracker, PupilTrackerParameters
-from gazegraph.storage import write_yaml
 
 NINE = list(product([0.1, 0.5, 0.9], repeat=2))
 

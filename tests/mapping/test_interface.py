@@ -11,6 +11,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from support.pcr import RECTANGLE, Bench, grid
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import dump_yaml, parse_yaml
 from gazegraph.mapping import (
     PolynomialDescriptor,
     all_mappings,
@@ -22,7 +23,6 @@ from gazegraph.mapping import (
 )
 from gazegraph.mapping.descriptors import OTHER_MODELS, POLYNOMIALS
 from gazegraph.mapping.files import MappingFile
-from gazegraph.storage import dump_yaml, parse_yaml
 
 every_model = pytest.mark.parametrize("name", all_mappings())
 FAMILIES = ["default", "homography_gp", "stampe_1993", "zhu_ji_2005"]

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from support.pcr import RECTANGLE, Bench, grid
 
-from gazegraph.storage import read_yaml
-from gazegraph.tables import read_table
+from gazegraph.files.storage import read_yaml
+from gazegraph.files.tables import read_table
 
 FEATURES = ["pupil_u", "pupil_v", *(f"g{n}_{axis}" for n in range(4) for axis in "uv")]
 

@@ -7,10 +7,10 @@ import pytest
 from support.pcr import HEAD_MOVES, RECTANGLE, RING, Bench, grid
 
 from gazegraph.errors import InputError
+from gazegraph.files.tables import read_table
 from gazegraph.mapping import create_mapping
 from gazegraph.mapping.descriptors import POLYNOMIALS
 from gazegraph.mapping.normalisation import Normalisation
-from gazegraph.tables import read_table
 
 ONE_GLINT = "pupil_u", "pupil_v", "g0_u", "g0_v"
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gazegraph.mapping.glints import find_glints
-from gazegraph.mapping.pupil import find_pupil
-from gazegraph.mapping.tracking import FeatureTracker
+from gazegraph.infrared.glints import find_glints
+from gazegraph.infrared.pupil import find_pupil
+from gazegraph.infrared.tracking import FeatureTracker
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.sim.stills import infrared_still

@@ -5,6 +5,8 @@ import pytest
 from support.browser import browser_page, place_of
 from support.eyes import marked_reflection
 
+from gazegraph.files.storage import read_yaml
+from gazegraph.files.tables import read_table
 from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Header, Pose, Side, Status
 from gazegraph.messages.face import EyeCamera, EyeCrop, EyeImage
@@ -12,8 +14,6 @@ from gazegraph.messages.images import compress
 from gazegraph.recordings.bag_reader import Bag
 from gazegraph.recordings.bag_writer import BagWriter
 from gazegraph.sim.stills import eye_still
-from gazegraph.storage import read_yaml
-from gazegraph.tables import read_table
 from gazegraph.views.monitor.access import address
 from gazegraph.views.monitor.bag_points import BagPoints
 from gazegraph.views.monitor.requests import Request

@@ -5,14 +5,14 @@ import pytest
 from support.gazes import FRAME, START, gaze_at, sphere
 
 from gazegraph.errors import GazegraphError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
+from gazegraph.launching.simulated_mapping import SCREEN_FILE, write_simulated_mapping
 from gazegraph.messages.attention import Attention, Targets
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.diagnostics import DiagnosticArray, DiagnosticStatus, Level
 from gazegraph.messages.study import Session
-from gazegraph.screen import ScreenGeometry
-from gazegraph.sim.infrared_calibration import SCREEN_FILE, write_simulated_mapping
 from gazegraph.stages.gaze_mapper import GazeMapper, GazeMapperParameters
 from gazegraph.stages.monitor import Monitor, MonitorParameters
 from gazegraph.views.monitor import snapshot

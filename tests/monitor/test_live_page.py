@@ -7,8 +7,8 @@ from support.browser import browser_page, free_port, is_listening
 from support.live import live_graph
 
 from gazegraph.graph import topics
+from gazegraph.launching.simulated_rigs import simulated_rig
 from gazegraph.messages.study import MarkerKind
-from gazegraph.sim.rigs import simulated_rig
 from gazegraph.views.monitor.access import address
 
 pytestmark = pytest.mark.live

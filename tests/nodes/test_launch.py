@@ -15,8 +15,8 @@ from support.live import live_graph, need_ros
 from support.outside_driver import LAUNCH_ARGUMENTS, outside_driver
 
 from gazegraph.graph import topics
-from gazegraph.graph.network import unused_domain
 from gazegraph.messages.diagnostics import Level
+from gazegraph.nodes.network import unused_domain
 from gazegraph.recordings.bag_reader import Bag
 
 pytestmark = pytest.mark.live

@@ -14,9 +14,9 @@ from support.live import need_ros
 
 from gazegraph.graph import topics
 from gazegraph.graph.leftovers import SHARED_MEMORY, reclaim
-from gazegraph.graph.network import unused_domain
 from gazegraph.messages import services
 from gazegraph.messages.base import SECOND, Status
+from gazegraph.nodes.network import unused_domain
 
 pytestmark = pytest.mark.live
 

@@ -15,6 +15,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from support.bags import at, gaze_at, header, study, write_bag
 
+from gazegraph.analysis.recording import Recording
 from gazegraph.errors import InputError
 from gazegraph.graph import topics
 from gazegraph.messages.base import Header
@@ -25,7 +26,6 @@ from gazegraph.messages.images import from_array, to_depth, to_pixels
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_files import find_bags
 from gazegraph.recordings.bag_reader import Bag, parse_remappings
-from gazegraph.recordings.recording import Recording
 
 FORMAT_1 = Path(__file__).parent / "bag_format_1"
 

@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.bags import SCREEN, at, gaze_at, header, read_rows, study, write_bag
 
+from gazegraph.analysis import recording
+from gazegraph.analysis.trials import Span, Timeline, spans
 from gazegraph.arrays import angle_between
 from gazegraph.graph import topics
 from gazegraph.messages.base import Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.images import from_array
 from gazegraph.messages.study import Marker, MarkerKind, Session
-from gazegraph.recordings import recording
-from gazegraph.recordings.trials import Span, Timeline, spans
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazegraph.errors import InputError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.gaze import Gaze
@@ -12,7 +13,6 @@ from gazegraph.recordings.bag_writer import BagWriter
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions
 from gazegraph.recordings.gaze_times import unround
-from gazegraph.screen import ScreenGeometry
 
 SCREEN = ScreenGeometry.centred((1000, 800), (500, 400), 600)
 GIVEN = GazeOptions(screen=SCREEN)

@@ -9,13 +9,13 @@ from support.simulated_bags import simulation
 
 from gazegraph.corneal.anatomy import MEAN, SPREAD, Belief
 from gazegraph.corneal.profile import Profile
+from gazegraph.files.storage import write_yaml
 from gazegraph.graph import topics
 from gazegraph.messages.base import Side
 from gazegraph.messages.codec import serialize
 from gazegraph.messages.services import Empty, FileRequest, SessionRequest, Switch
 from gazegraph.recordings.bag_files import find_bags
 from gazegraph.recordings.bag_reader import Bag
-from gazegraph.storage import write_yaml
 
 RESULTS = topics.EYE_LIMBUS, topics.GAZE_RAW, topics.GAZE, topics.ATTENTION, topics.LOOKS
 
@@ -66,7 +66,7 @@ def screen(tmp_path_factory):
 def test_corneal_with_its_profile_from_the_same_frame_on(
     corneal, tmp_path, gazegraph, monkeypatch, frames
 ):
-    monkeypatch.setattr("gazegraph.recordings.reprocess.FRAMES_WORTH_A_PROCESS", frames)
+    monkeypatch.setattr("gazegraph.launching.reprocess.FRAMES_WORTH_A_PROCESS", frames)
     gazegraph("reprocess", corneal, "--out", tmp_path)
     assert sum(not gaze.status for gaze in messages(corneal, topics.GAZE)) > 9
     wanted = *RESULTS, topics.EYE_IMAGE, topics.TRUTH, topics.SESSION

@@ -8,13 +8,13 @@ import pytest
 from support.portraits import PERIOD, Sitter, Studio, irises, off_centre
 
 from gazegraph.errors import InputError
+from gazegraph.geometry.projection import sent_size
 from gazegraph.graph import topics
 from gazegraph.graph.health import Level
 from gazegraph.messages.base import SECOND, Header, Side, Status
 from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.messages.images import decompress, from_array
 from gazegraph.rig.jpeg_budget import JpegBudget
-from gazegraph.rig.projection import sent_size
 from gazegraph.rig.rig_file import load_rig
 from gazegraph.stages.eye_cropper import EyeCropperParameters
 from gazegraph.stages.narrow_camera import NarrowCamera

@@ -9,12 +9,12 @@ import pytest
 from support.portraits import Sitter, photograph
 
 from gazegraph.errors import InputError
-from gazegraph.rig import face_detector
-from gazegraph.rig.face_detector import load_detector
-from gazegraph.rig.face_model import cached_model, download
-from gazegraph.rig.projection import project
+from gazegraph.faces import detector as face_detector
+from gazegraph.faces.detector import load_detector
+from gazegraph.faces.model import cached_model, download
+from gazegraph.faces.subject import SubjectTracker
+from gazegraph.geometry.projection import project
 from gazegraph.rig.rig_file import load_rig
-from gazegraph.rig.subject import SubjectTracker
 
 YUNET = os.environ.get("YUNET") or cached_model()
 needs_yunet = pytest.mark.skipif(not Path(YUNET).exists(), reason="YuNet was not downloaded")

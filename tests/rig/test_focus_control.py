@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from gazegraph.geometry.motion import Motion
 from gazegraph.rig.focus_control import FocusControl, eye_depth
-from gazegraph.rig.motion import Motion
 from gazegraph.rig.rig_file import load_rig
 from gazegraph.sim.lens_boards import SimulatedMotor
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gazegraph.geometry.projection import project, rays
 from gazegraph.graph.camera_input import CameraInput
 from gazegraph.graph.depth_input import DepthInput
 from gazegraph.messages.base import Header
@@ -14,7 +15,6 @@ from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.messages.images import from_array
 from gazegraph.rig.cameras import Camera
 from gazegraph.rig.hand_over import HandOver
-from gazegraph.rig.projection import project, rays
 
 PERIOD = 33_000_000
 CAMERA = Camera("camera", 16, 16, 20)

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from support.portraits import Sitter, Studio
 
+from gazegraph.faces.detector import load_detector
+from gazegraph.faces.subject import SubjectTracker
 from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.services import SubjectRequest
 from gazegraph.messages.study import Session
-from gazegraph.rig.face_detector import load_detector
 from gazegraph.rig.rig_file import load_rig
-from gazegraph.rig.subject import SubjectTracker
 from gazegraph.sim.render import WideView
 from gazegraph.sim.scene import Scene
 

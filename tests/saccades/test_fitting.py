@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy.stats import multivariate_normal
 
-from gazegraph.saccades import anchoring
-from gazegraph.saccades.distortion import Mixture, basis, lattice, to_field, to_warp
-from gazegraph.saccades.evidence import HeadWatch, Look, Sighter, Sighting
-from gazegraph.saccades.fitting import Change, Fitter
-from gazegraph.saccades.steps import finish
-from gazegraph.saccades.straightness import measure_bend
+from gazegraph.recalibration import anchoring
+from gazegraph.recalibration.distortion import Mixture, basis, lattice, to_field, to_warp
+from gazegraph.recalibration.evidence import HeadWatch, Look, Sighter, Sighting
+from gazegraph.recalibration.fitting import Change, Fitter
+from gazegraph.recalibration.steps import finish
+from gazegraph.recalibration.straightness import measure_bend
 
 SIZE = np.array([46.0, 26.0])
 PLACES = 0.05 + 0.9 * lattice(10)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from support.recalibration import errors, simulate
 
-from gazegraph.saccades.live import Method
-from gazegraph.saccades.offline import corrected, fit_causally, fit_whole
+from gazegraph.recalibration.live import Method
+from gazegraph.recalibration.offline import corrected, fit_causally, fit_whole
 from gazegraph.sim.tobii_viewer import Conditions
 
 

@@ -9,12 +9,12 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.ndimage import uniform_filter
 
 from gazegraph.errors import InputError
-from gazegraph.saccades.attributes import Attributes, describe, vanishing_times
+from gazegraph.geometry.screen import ScreenGeometry
+from gazegraph.recalibration.attributes import Attributes, describe, vanishing_times
+from gazegraph.recalibration.selection import read_forest, write_forest
+from gazegraph.recalibration.training import TargetSession, label_saccades, train_forest
 from gazegraph.saccades.events import Event
 from gazegraph.saccades.moving_least_squares import RigidGrid, straighten
-from gazegraph.saccades.selection import read_forest, write_forest
-from gazegraph.saccades.training import TargetSession, label_saccades, train_forest
-from gazegraph.screen import ScreenGeometry
 
 FOREST = Path(__file__).with_name("forest_format_1.json")
 SCREEN = ScreenGeometry.centred((500, 300), (500, 300), 600)

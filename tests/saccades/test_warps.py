@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazegraph.errors import InputError
-from gazegraph.saccades.distortion import basis, lattice, prior, to_field, to_warp
+from gazegraph.files.storage import dump_yaml, parse_yaml, read_yaml
+from gazegraph.recalibration.distortion import basis, lattice, prior, to_field, to_warp
 from gazegraph.saccades.warps import CubicWarp, GridWarp, parse_warp
-from gazegraph.storage import dump_yaml, parse_yaml, read_yaml
 
 HERE = Path(__file__).parent
 RANDOM = np.random.default_rng(0)

@@ -6,10 +6,10 @@ import pytest
 from support.eyes import marked_reflection, rising_edges
 
 from gazegraph.arrays import angle_between
-from gazegraph.corneal.ellipse import circle, distances, fit_ellipse
 from gazegraph.corneal.reflection import mirror
+from gazegraph.faces.detector import load_detector
+from gazegraph.geometry.ellipse import circle, distances, fit_ellipse
 from gazegraph.messages.base import SECOND, Side, Status
-from gazegraph.rig.face_detector import load_detector
 from gazegraph.rig.rig_file import load_rig
 from gazegraph.sim.render import WideView
 from gazegraph.sim.scene import Scene

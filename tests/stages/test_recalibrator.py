@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from support.recalibration import errors, messages, simulate, stamp
 
+from gazegraph.files.storage import parse_yaml
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.base import SECOND, UNKNOWN, Header, Status
@@ -15,14 +16,13 @@ from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.recalibration import Anchor
 from gazegraph.messages.services import Empty, FileRequest, Switch
 from gazegraph.messages.study import Calibration, Session
-from gazegraph.saccades import learners
-from gazegraph.saccades.live import Method
-from gazegraph.saccades.offline import corrected, fit_causally
-from gazegraph.saccades.selection import read_forest
+from gazegraph.recalibration import learners
+from gazegraph.recalibration.live import Method
+from gazegraph.recalibration.offline import corrected, fit_causally
+from gazegraph.recalibration.selection import read_forest
 from gazegraph.saccades.warps import parse_warp
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Conditions
 from gazegraph.stages.recalibrator import Recalibrator, RecalibratorParameters
-from gazegraph.storage import parse_yaml
 
 TRACK, TRUTH = simulate(36, Conditions(distortion_deg=1.5, head_move_seconds=18))
 MESSAGES = list(messages(TRACK))

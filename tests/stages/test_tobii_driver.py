@@ -10,12 +10,12 @@ from gazegraph.devices.tobii import Eye, Tracker
 from gazegraph.devices.tobii_clock import ClockMap
 from gazegraph.devices.tobii_gaze import Binocular
 from gazegraph.errors import DeviceError, InputError
+from gazegraph.geometry.screen import ScreenGeometry, write_screen
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.base import SECOND, UNKNOWN, Header, Status
 from gazegraph.messages.services import Empty, FileRequest, PointRequest
 from gazegraph.messages.study import Marker, MarkerKind
-from gazegraph.screen import ScreenGeometry, write_screen
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN
 from gazegraph.stages.tobii_driver import TobiiDriver, TobiiDriverParameters
 

@@ -3,13 +3,13 @@
 import csv
 import math
 
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.messages.attention import Attention, Look
 from gazegraph.messages.base import SECOND, Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.study import Marker, MarkerKind, Session
 from gazegraph.recordings.bag_writer import BagWriter
-from gazegraph.screen import ScreenGeometry
 
 START = 1_800_000_000 * SECOND
 SCREEN = ScreenGeometry.centred((1920, 1080), (520, 292), 600)

@@ -10,11 +10,11 @@ import pytest
 
 from gazegraph.arrays import angle_between
 from gazegraph.graph import topics
+from gazegraph.launching.simulated_rigs import simulated_rig
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.diagnostics import Level
 from gazegraph.messages.gaze import Gaze
 from gazegraph.recordings.bag_writer import BagWriter
-from gazegraph.sim.rigs import simulated_rig
 
 LAUNCH_FILES = ("corneal", "screen", "infrared", "replay", "extra_camera")
 PATIENCE_SECONDS = 60

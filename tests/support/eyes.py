@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from gazegraph.arrays import angle_between
-from gazegraph.corneal.edges import Rays, refine_peaks, rise
-from gazegraph.corneal.ellipse import circle, fit_ellipse
-from gazegraph.corneal.tracking import EyeTracker
+from gazegraph.corneal.limbus.tracking import EyeTracker
+from gazegraph.geometry.edges import Rays, refine_peaks, rise
+from gazegraph.geometry.ellipse import circle, fit_ellipse
 from gazegraph.messages.base import SECOND, Header, Pose, Side, Status
 from gazegraph.messages.face import EyeCamera, EyeCrop, EyeImage
 from gazegraph.messages.images import compress

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from gazegraph.geometry.screen import directions
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.attention import Target, Targets
 from gazegraph.messages.base import SECOND, Header, Pose, Status
 from gazegraph.messages.gaze import Gaze
-from gazegraph.screen import directions
 from gazegraph.stages.attention import Attention, AttentionParameters
 
 FRAME = "wide_optical_frame"

@@ -7,8 +7,8 @@ from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.recalibration import Anchor
-from gazegraph.saccades.evidence import Look
-from gazegraph.saccades.offline import Track
+from gazegraph.recalibration.evidence import Look
+from gazegraph.recalibration.offline import Track
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
 
 EPOCH = 1_800_000_000 * SECOND

@@ -8,13 +8,13 @@ import numpy as np
 from support.bags import START, at
 
 from gazegraph.graph import topics
-from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 from gazegraph.graph.pipeline import Pipeline
+from gazegraph.launching.launch_file import find_launch_file, read_launch_file
+from gazegraph.launching.simulated_rigs import RATES, simulated_rig
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.recalibration import Anchor
 from gazegraph.messages.study import Settings
-from gazegraph.sim.rigs import RATES, simulated_rig
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Conditions, Viewer
 
 LEFT_OUT = {"monitor", "robot_bridge", "autofocus", "tobii_driver"}

@@ -7,12 +7,12 @@ import pytest
 from support.bags import header, study, write_bag
 from support.simulated_bags import simulation
 
+from gazegraph.analysis.accuracy import distortion, truth_error
 from gazegraph.graph import topics
 from gazegraph.messages.base import Status
 from gazegraph.messages.diagnostics import DiagnosticArray, DiagnosticStatus, Level
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.study import Terms
-from gazegraph.recordings.accuracy import distortion, truth_error
 from gazegraph.views.report import write_report
 
 

@@ -3,8 +3,8 @@
 import math
 
 from gazegraph.attention.scene import HISTORY, Scene
-from gazegraph.attention.vectors import angle, is_finite
 from gazegraph.errors import InputError
+from gazegraph.geometry.vectors import angle, is_finite
 from gazegraph.messages.base import SECOND, Header, Point, Vector
 from gazegraph.messages.recalibration import Anchor
 

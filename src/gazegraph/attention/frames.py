@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections import deque
 
-from gazegraph.attention.vectors import blend, is_finite
 from gazegraph.errors import InputError
+from gazegraph.geometry.vectors import blend, is_finite
 from gazegraph.messages.attention import Transform, TransformStamped
 from gazegraph.messages.base import SECOND, Header
 

@@ -8,7 +8,7 @@ from gazegraph.attention.looks import LookTracker
 from gazegraph.attention.outlines import NOTHING, SIGMAS_IN_95, Outline, probabilities
 from gazegraph.attention.scene import Scene
 from gazegraph.attention.steady import SteadyGaze
-from gazegraph.attention.vectors import is_finite, normalised, plus
+from gazegraph.geometry.vectors import is_finite, normalised, plus
 from gazegraph.messages.attention import Attention, Look, Target
 from gazegraph.messages.base import SECOND, Point, Status, Vector
 from gazegraph.messages.gaze import Gaze

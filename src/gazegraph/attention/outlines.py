@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
-from gazegraph.attention.vectors import angle, cross, dot, minus, normalised, plus
+from gazegraph.geometry.vectors import angle, cross, dot, minus, normalised, plus
 from gazegraph.messages.base import Point, Vector
 
 NOTHING = ""

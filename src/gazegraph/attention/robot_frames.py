@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from gazegraph.attention import vectors
-from gazegraph.attention.vectors import cross, dot, is_finite, minus, normalised, plus
+from gazegraph.geometry import vectors
+from gazegraph.geometry.vectors import cross, dot, is_finite, minus, normalised, plus
 from gazegraph.messages.attention import Attention, Transform, TransformStamped
 from gazegraph.messages.base import SECOND, Header, Status, Vector
 from gazegraph.messages.face import Face

@@ -5,12 +5,12 @@ from collections import deque
 
 from gazegraph.attention.frames import Frames
 from gazegraph.attention.outlines import Disc, Outline, Rectangle
-from gazegraph.attention.vectors import angle, is_finite, minus, plus, rotate, to_parent
 from gazegraph.errors import InputError
+from gazegraph.geometry.screen import ScreenGeometry
+from gazegraph.geometry.vectors import angle, is_finite, minus, plus, rotate, to_parent
 from gazegraph.messages.attention import Shape, Target, Targets
 from gazegraph.messages.base import SECOND, Header, Point, Status
 from gazegraph.messages.cornea import CorneaFaces
-from gazegraph.screen import ScreenGeometry
 
 MAX_TARGETS = 256
 MAX_NAME_LENGTH = 200

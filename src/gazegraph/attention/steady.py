@@ -4,7 +4,7 @@ import math
 from collections import deque
 from statistics import median_low
 
-from gazegraph.attention.vectors import angle, normalised
+from gazegraph.geometry.vectors import angle, normalised
 from gazegraph.messages.base import SECOND, Vector
 
 _WINDOW = SECOND // 4

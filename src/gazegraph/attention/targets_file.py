@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from gazegraph.attention.scene import MAX_TARGETS, check_target
-from gazegraph.attention.vectors import from_roll_pitch_yaw
 from gazegraph.errors import InputError, naming
+from gazegraph.files.storage import Document, check_format, read_yaml, stamp_format
+from gazegraph.geometry.vectors import from_roll_pitch_yaw
 from gazegraph.messages.attention import Shape, Target
 from gazegraph.messages.base import Pose
-from gazegraph.storage import Document, check_format, read_yaml, stamp_format
 
 FORMAT = "targets", 1
 _KEYS = {

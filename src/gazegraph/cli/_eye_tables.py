@@ -10,13 +10,13 @@ import numpy as np
 from gazegraph.arrays import Floats, Mask
 from gazegraph.cli._pictures import in_parallel, read_picture
 from gazegraph.corneal.anatomy import ADULT_LIMBUS_RADIUS
+from gazegraph.corneal.limbus.tracking import EyeTracker
 from gazegraph.corneal.observation import Observation, observe
-from gazegraph.corneal.tracking import EyeTracker
 from gazegraph.errors import InputError
+from gazegraph.files.tables import read_table
 from gazegraph.messages.base import SECOND, Header, Pose, Side, Status
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.face import EyeCamera
-from gazegraph.tables import read_table
 
 FRAME_COLUMNS = "file", "eye", "fx", "fy", "cx", "cy", "depth_mm"
 _SIDES = {name: side for side in Side for name in (side.name.lower(), side.name[0].lower())}

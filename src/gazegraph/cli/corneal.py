@@ -10,10 +10,10 @@ from gazegraph.corneal.calibration import calibrate
 from gazegraph.corneal.estimator import METHODS, Estimator
 from gazegraph.corneal.profile import Profile
 from gazegraph.errors import InputError
+from gazegraph.files.storage import protect_inputs, read_yaml, write_yaml
+from gazegraph.files.tables import write_table
 from gazegraph.graph.point_calibrated import MAX_POINTS
 from gazegraph.messages.base import Status
-from gazegraph.storage import protect_inputs, read_yaml, write_yaml
-from gazegraph.tables import write_table
 
 _TARGET, _REFLECTION = ("target_x", "target_y", "target_z"), ("reflection_u", "reflection_v")
 _RESULTS = "gaze_x", "gaze_y", "gaze_z", *_REFLECTION, "error95_deg"

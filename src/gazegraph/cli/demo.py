@@ -13,14 +13,14 @@ from pathlib import Path
 from gazegraph.cli.launch import interruption, parse
 from gazegraph.errors import GazegraphError, InputError
 from gazegraph.graph import topics
-from gazegraph.graph.launch_file import LaunchDescription, find_launch_file, read_launch_file
-from gazegraph.graph.network import unused_domain
 from gazegraph.graph.pipeline import Pipeline
-from gazegraph.graph.supervisor import Supervisor
+from gazegraph.launching.launch_file import LaunchDescription, find_launch_file, read_launch_file
+from gazegraph.launching.simulated_rigs import RATES, simulated_rig
+from gazegraph.launching.supervisor import Supervisor
 from gazegraph.messages.base import Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.nodes.context import ros_is_installed
-from gazegraph.sim.rigs import RATES, simulated_rig
+from gazegraph.nodes.network import unused_domain
 from gazegraph.views.monitor.access import DEFAULT_PORT, HOST, address
 
 _READY_SECONDS = 60
@@ -67,7 +67,7 @@ def run(options: argparse.Namespace) -> None:
         else:
             _run_in_process(description, seconds)
 
-    from gazegraph.recordings.accuracy import truth_error
+    from gazegraph.analysis.accuracy import truth_error
     from gazegraph.views.report import write_report
 
     print(truth_error(write_report(bag, report)) or "No gaze was measured.")

@@ -9,14 +9,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gazegraph.errors import GazegraphError
+from gazegraph.faces.detector import Haar, load_detector
 from gazegraph.graph import topics
 from gazegraph.graph.leftovers import SHARED_MEMORY
-from gazegraph.graph.network import PROFILE, dds_environment, unused_domain
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.diagnostics import Level
 from gazegraph.messages.gaze import Gaze
 from gazegraph.nodes.context import require_ros
-from gazegraph.rig.face_detector import Haar, load_detector
+from gazegraph.nodes.network import PROFILE, dds_environment, unused_domain
 
 Findings = Iterator[tuple[Level, str]]
 
@@ -104,7 +104,7 @@ def _devices(pattern: str, what: str) -> Findings:
 def _face_model() -> Findings:
     detector = load_detector()
     if isinstance(detector, Haar):
-        yield Level.WARN, f"{detector.name}; for YuNet run python -m gazegraph.rig.face_model"
+        yield Level.WARN, f"{detector.name}; for YuNet run python -m gazegraph.faces.model"
     else:
         yield Level.OK, detector.name
 

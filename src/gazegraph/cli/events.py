@@ -11,11 +11,11 @@ import numpy as np
 from gazegraph.arrays import angle_between
 from gazegraph.cli.gaze_options import add_gaze_options, gaze_options, result_paths
 from gazegraph.errors import InputError
+from gazegraph.files.tables import write_table
+from gazegraph.geometry.screen import directions
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeRecording
 from gazegraph.saccades.events import METHODS, Event, stream_events
-from gazegraph.screen import directions
-from gazegraph.tables import write_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

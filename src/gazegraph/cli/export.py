@@ -4,11 +4,11 @@ import argparse
 from functools import partial
 from pathlib import Path
 
+from gazegraph.analysis import export
+from gazegraph.analysis.looking import Looking
+from gazegraph.analysis.recording import Recording
 from gazegraph.cli._bags import add_bag_options, bag_opener, for_each_bag, named_bags
-from gazegraph.recordings import export
 from gazegraph.recordings.bag_reader import Bag
-from gazegraph.recordings.looking import Looking
-from gazegraph.recordings.recording import Recording
 from gazegraph.views.video import write_video
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gazegraph.errors import GazegraphError, InputError
+from gazegraph.files.storage import protect_inputs
 from gazegraph.graph import topics
 from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.messages import services
@@ -20,7 +21,6 @@ from gazegraph.rig.cameras import NarrowCamera, Rig
 from gazegraph.rig.focus_calibration import FocusFit, Peak, fit_mapping, focus_sample, sweep_peaks
 from gazegraph.rig.focus_control import sweep_legs
 from gazegraph.rig.rig_file import load_rig, save_rig
-from gazegraph.storage import protect_inputs
 
 if TYPE_CHECKING:
     from gazegraph.nodes.client import GraphClient

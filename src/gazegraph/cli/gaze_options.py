@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import protect_inputs
+from gazegraph.geometry.screen import parse_size, read_screen
 from gazegraph.recordings.gaze_samples import EYES, GAZE_TOPICS, ORIGINS, GazeOptions
 from gazegraph.recordings.gaze_times import TIME_UNITS
-from gazegraph.screen import parse_size, read_screen
-from gazegraph.storage import protect_inputs
 
 
 def add_gaze_options(parser: argparse.ArgumentParser) -> None:

@@ -10,13 +10,13 @@ import numpy as np
 
 from gazegraph.arrays import Pixels
 from gazegraph.cli._pictures import in_parallel, is_video, read_picture, read_video
-from gazegraph.corneal.finder import find_any_size
-from gazegraph.corneal.sighting import Sighting
-from gazegraph.corneal.tracking import FINDERS, SMALLEST_RADIUS
+from gazegraph.corneal.limbus.finder import find_any_size
+from gazegraph.corneal.limbus.measurement import Sighting
+from gazegraph.corneal.limbus.tracking import FINDERS, SMALLEST_RADIUS
 from gazegraph.errors import InputError
+from gazegraph.files.storage import atomic_write, protect_inputs
+from gazegraph.files.tables import write_table
 from gazegraph.messages.limbus import Ellipse
-from gazegraph.storage import atomic_write, protect_inputs
-from gazegraph.tables import write_table
 from gazegraph.views.overlays import BLUE, canvas, draw_ellipse, draw_label
 
 _FRAMES_FOR_SIZE = 25

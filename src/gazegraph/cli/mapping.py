@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import protect_inputs, write_yaml
+from gazegraph.files.tables import write_table
 from gazegraph.mapping import all_mappings, create_mapping, fit_and_validate, load_mapping
 from gazegraph.mapping.descriptors import read_polynomials
 from gazegraph.mapping.files import UNITS, MappingFile
 from gazegraph.mapping.tables import read_calibration, read_features, read_lights
 from gazegraph.mapping.validation import Validation
-from gazegraph.storage import protect_inputs, write_yaml
-from gazegraph.tables import write_table
 
 _FEATURES = "pupil_u, pupil_v, g0_u, g0_v, g1_u, ..."
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from gazegraph.cli._bags import add_bag_options
 from gazegraph.cli.launch import parse
 from gazegraph.errors import InputError
-from gazegraph.storage import protect_inputs
+from gazegraph.files.storage import protect_inputs
 from gazegraph.views.monitor.access import DEFAULT_PORT, address
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from gazegraph.cli._bags import add_bag_options
 from gazegraph.cli.launch import interruption
-from gazegraph.graph.launch_file import LaunchDescription, NodeDescription
-from gazegraph.graph.supervisor import Supervisor
+from gazegraph.launching.launch_file import LaunchDescription, NodeDescription
+from gazegraph.launching.supervisor import Supervisor
 from gazegraph.nodes.context import require_ros
 from gazegraph.paths import ROS_PACKAGE
 from gazegraph.stages.player import Player, PlayerParameters

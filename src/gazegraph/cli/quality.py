@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from gazegraph.analysis.quality import precision, target_errors
 from gazegraph.arrays import Floats
 from gazegraph.cli.gaze_options import add_gaze_options, gaze_options
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeRecording, UnknownGeometryError
 from gazegraph.saccades.events import stream_events
-from gazegraph.saccades.quality import precision, target_errors
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -12,16 +12,16 @@ from pathlib import Path
 
 import numpy as np
 
+from gazegraph.analysis.anchors import AnchorTable, recorded_looks
 from gazegraph.cli.gaze_options import add_gaze_options, gaze_options, result_paths
 from gazegraph.errors import InputError
-from gazegraph.recordings.anchors import AnchorTable, recorded_looks
+from gazegraph.files.tables import write_table
+from gazegraph.recalibration.attributes import vanishing_times
+from gazegraph.recalibration.live import Method
+from gazegraph.recalibration.offline import Track, corrected, fit_causally, fit_whole
+from gazegraph.recalibration.selection import read_forest
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions
-from gazegraph.saccades.attributes import vanishing_times
-from gazegraph.saccades.live import Method
-from gazegraph.saccades.offline import Track, corrected, fit_causally, fit_whole
-from gazegraph.saccades.selection import read_forest
-from gazegraph.tables import write_table
 
 _FILES_WORTH_A_PROCESS = 8
 _MOST_PROCESSES = 4

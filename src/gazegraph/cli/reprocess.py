@@ -11,10 +11,10 @@ import cv2
 
 from gazegraph.cli._bags import add_bag_options, bag_opener, for_each_bag, named_bags
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document, parse_yaml
 from gazegraph.graph.stage import stage_type
+from gazegraph.launching.reprocess import INPUTS, Changes, reprocess
 from gazegraph.recordings.bag_reader import Bag
-from gazegraph.recordings.reprocess import INPUTS, Changes, reprocess
-from gazegraph.storage import Document, parse_yaml
 
 _FILES = {
     "profile": ("gaze_estimator", "profile", "a person's profile, for the whole recording"),

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import protect_inputs, write_text
 from gazegraph.rig import target
 from gazegraph.rig.plan import BLUR_PX, Needs, plan_rig
 from gazegraph.rig.rig_file import load_rig, save_rig
-from gazegraph.storage import protect_inputs, write_text
 
 _PLAN_OPTIONS = {
     "--sensor-px": ("2448x2048", 16, 32768, "the narrow sensor's width and height"),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from gazegraph.errors import InputError, naming
+from gazegraph.geometry.projection import check_calibration
 from gazegraph.graph import topics
 from gazegraph.graph.camera_input import CameraInput
 from gazegraph.graph.narrow_topics import narrow_topics
@@ -16,7 +17,6 @@ from gazegraph.messages.images import to_pixels
 from gazegraph.nodes.client import GraphClient
 from gazegraph.rig.cameras import NarrowCamera, Rig
 from gazegraph.rig.poses import Placement, PoseSurvey, place_target
-from gazegraph.rig.projection import check_calibration
 
 _STEP_SECONDS = 0.3
 _AT_REST_METRES = 0.0015

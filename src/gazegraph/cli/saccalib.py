@@ -7,12 +7,12 @@ import numpy as np
 
 from gazegraph.cli.gaze_options import add_gaze_options, gaze_options
 from gazegraph.errors import InputError, naming
+from gazegraph.files.storage import protect_inputs
+from gazegraph.recalibration.selection import write_forest
+from gazegraph.recalibration.training import TargetSession, label_saccades, train_forest
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeRecording
-from gazegraph.saccades.selection import write_forest
-from gazegraph.saccades.training import TargetSession, label_saccades, train_forest
 from gazegraph.sim.tobii_viewer import Viewer
-from gazegraph.storage import protect_inputs
 
 _SIMULATED_PEOPLE = 12
 

@@ -11,9 +11,9 @@ from gazegraph.corneal.fitting import Explanation, Hypotheses, ModelFit
 from gazegraph.corneal.learning import Learner
 from gazegraph.corneal.observation import Observation
 from gazegraph.corneal.paper_gaze import PaperFit
-from gazegraph.corneal.problem import USUAL_TARGET_MM
 from gazegraph.corneal.profile import Profile
 from gazegraph.corneal.reflection import reflection_point
+from gazegraph.corneal.residuals import USUAL_TARGET_MM
 from gazegraph.corneal.smoothing import FixationFilter
 from gazegraph.messages.base import SECOND, Side
 

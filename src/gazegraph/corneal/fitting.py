@@ -9,7 +9,7 @@ from gazegraph.arrays import Floats, Integers
 from gazegraph.corneal.anatomy import Belief, population
 from gazegraph.corneal.eye_model import Complex, Eye
 from gazegraph.corneal.observation import Observation
-from gazegraph.corneal.problem import POSE, STEP, Problem
+from gazegraph.corneal.residuals import POSE, STEP, Problem
 
 # Near a tilt of zero the outline says nothing to first order, and a full step would overshoot.
 _DAMPING = np.diag([0, 0, 0, 100.0, 100.0, 0])

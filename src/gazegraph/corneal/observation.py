@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats, unit
-from gazegraph.attention.vectors import rotate
-from gazegraph.corneal.ellipse import from_coefficients, linearise, to_coefficients, with_lobes
+from gazegraph.geometry.ellipse import from_coefficients, linearise, to_coefficients, with_lobes
+from gazegraph.geometry.projection import project, rays
+from gazegraph.geometry.vectors import rotate
 from gazegraph.messages.base import Side
 from gazegraph.messages.face import EyeCamera
 from gazegraph.messages.limbus import Ellipse, EyeLimbus
-from gazegraph.rig.projection import project, rays
 
 LIMBUS, PUPIL, POSTURE, LABELS = slice(0, 7), slice(7, 11), slice(11, 15), slice(15, 20)
 """The parts of `Observation.values`: centre, radius, stretch and lobes; centre and stretch;

@@ -8,7 +8,7 @@ from gazegraph.arrays import Floats
 from gazegraph.corneal.anatomy import INDEX, MEAN, Belief, population
 from gazegraph.corneal.fitting import Explanation, Hypotheses, ModelFit
 from gazegraph.corneal.observation import LABELS, Observation
-from gazegraph.corneal.problem import POSE, STEP, Problem
+from gazegraph.corneal.residuals import POSE, STEP, Problem
 
 LIMBUS_RADIUS_MM, CORNEA_RADIUS_MM = 5.6, 7.7
 _TEXTBOOK = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from gazegraph.corneal.anatomy import MEAN, SPREAD, Belief, Traits
+from gazegraph.files.storage import Document, check_format, refusing_damage, stamp_format
 from gazegraph.messages.base import Side
-from gazegraph.storage import Document, check_format, refusing_damage, stamp_format
 
 FORMAT = "profile", 1
 _FARTHEST_SPREADS = 15

@@ -7,19 +7,19 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Pixels, unit
-from gazegraph.attention.vectors import rotate
 from gazegraph.corneal.anatomy import ADULT_LIMBUS_RADIUS, Traits, population
-from gazegraph.corneal.ellipse import moved
 from gazegraph.corneal.reflection import reflection_point
 from gazegraph.corneal.unwarp_iris import without_iris
 from gazegraph.errors import InputError
+from gazegraph.geometry.ellipse import moved
+from gazegraph.geometry.projection import project
+from gazegraph.geometry.vectors import rotate
 from gazegraph.messages.base import Vector
 from gazegraph.messages.cornea import CorneaView, Projection
 from gazegraph.messages.face import EyeCrop
 from gazegraph.messages.gaze import EyeGaze
 from gazegraph.messages.images import decompress
 from gazegraph.messages.limbus import Ellipse
-from gazegraph.rig.projection import project
 
 FIELD_OF_VIEW = radians(80)
 DOWN = (0.0, 1.0, 0.0)

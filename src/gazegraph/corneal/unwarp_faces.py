@@ -7,10 +7,10 @@ import numpy as np
 
 from gazegraph.arrays import Floats, angle_between
 from gazegraph.corneal.unwarp import DOWN, FIELD_OF_VIEW, Reflection, perspective
+from gazegraph.faces.detector import FaceDetector
 from gazegraph.messages.base import Vector
 from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.messages.cornea import CorneaFace, CorneaView
-from gazegraph.rig.face_detector import FaceDetector
 
 _SPACINGS = radians(3.6), radians(16)  # between the eyes of an adult 1 m and 0.22 m away
 _LEAST_SCORE = 0.65  # streaks of the iris sometimes scrape past the detector

@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.edges import Levels, Rays
-from gazegraph.corneal.ellipse import mean_radius
-from gazegraph.corneal.pupil import find_pupil_within
-from gazegraph.corneal.sketch import Sketch
+from gazegraph.corneal.limbus.pupil import find_pupil_within
+from gazegraph.corneal.limbus.rough_outline import Sketch
+from gazegraph.geometry.edges import Levels, Rays
+from gazegraph.geometry.ellipse import mean_radius
 from gazegraph.messages.limbus import Ellipse
 
 _SPOKES = 256

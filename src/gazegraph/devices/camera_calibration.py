@@ -6,9 +6,9 @@ import numpy as np
 
 from gazegraph.arrays import Floats
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document, read_yaml, refusing_damage
 from gazegraph.messages.base import Header
 from gazegraph.messages.camera import CameraInfo
-from gazegraph.storage import Document, read_yaml, refusing_damage
 
 _COEFFICIENTS = {"plumb_bob": 5, "rational_polynomial": 8}
 

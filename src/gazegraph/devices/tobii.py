@@ -10,8 +10,8 @@ import numpy as np
 
 from gazegraph.arrays import Floats, unit
 from gazegraph.errors import DeviceError, GazegraphError, InputError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.messages.base import Point
-from gazegraph.screen import ScreenGeometry
 
 TRACKER_FRAME = "tobii_optical_frame"
 USUAL_DISTANCE = 0.65

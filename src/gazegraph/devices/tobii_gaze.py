@@ -3,10 +3,10 @@
 import math
 
 from gazegraph.devices.tobii import Eye
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.messages.base import UNKNOWN, Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.recordings.gaze_samples import EYE_MEMORY_SAMPLES
-from gazegraph.screen import ScreenGeometry
 
 _FURTHEST_SCREENS, _FURTHEST_EYE, _WIDEST_PUPIL = 5.0, 10.0, 0.015
 

@@ -7,7 +7,7 @@ from gazegraph.devices.tobii import Tracker, vendor_errors
 from gazegraph.devices.tobii_research_sdk import ResearchTracker
 from gazegraph.devices.tobii_titta import TittaTracker
 from gazegraph.errors import DeviceError
-from gazegraph.screen import ScreenGeometry
+from gazegraph.geometry.screen import ScreenGeometry
 
 ATTRIBUTION = "Eye Tracking by Tobii"
 

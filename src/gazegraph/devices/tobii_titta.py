@@ -9,8 +9,8 @@ from typing import Any
 from gazegraph.devices import tobii
 from gazegraph.devices.tobii import CalibratingTracker, Eye, Sample, Spot, vendor_errors
 from gazegraph.errors import DeviceError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.messages.base import UNKNOWN
-from gazegraph.screen import ScreenGeometry
 
 _EYE_COLUMNS = (
     "gaze_point_valid",

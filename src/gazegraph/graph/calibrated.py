@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document, dump_yaml, parse_yaml, read_yaml, write_yaml
 from gazegraph.graph.stage import P, Stage
 from gazegraph.graph.topics import Topic
 from gazegraph.messages import services
 from gazegraph.messages.base import Header
 from gazegraph.messages.services import Empty, FileRequest, Outcome
 from gazegraph.messages.study import Calibration
-from gazegraph.storage import Document, dump_yaml, parse_yaml, read_yaml, write_yaml
 
 
 class CalibratedStage(Stage[P], ABC):

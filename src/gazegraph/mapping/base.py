@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gazegraph.arrays import Floats, Integers
 from gazegraph.errors import InputError
-from gazegraph.storage import Document
+from gazegraph.files.storage import Document
 
 Complexes = NDArray[np.complex128]
 """Points of a plane as x + iy."""

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document
 from gazegraph.mapping.base import (
     Complexes,
     Numbers,
@@ -20,7 +21,6 @@ from gazegraph.mapping.glint_pattern import Trust
 from gazegraph.mapping.normalisation import Normalisation
 from gazegraph.mapping.normalised import NormalisedMapping
 from gazegraph.mapping.terms import Polynomial, design
-from gazegraph.storage import Document
 
 _WORST_FIT = 0.25
 """The error, as a share of the targets' spread, at which a calibration means nothing."""

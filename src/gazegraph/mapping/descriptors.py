@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from gazegraph.errors import InputError, naming
+from gazegraph.files.storage import Document, read_yaml
 from gazegraph.mapping.terms import Powers
-from gazegraph.storage import Document, read_yaml
 
 OTHER_MODELS = "default", "homography", "homography_gp", "stampe_1993", "stampe_1993_least_squares"
 _FACTOR = re.compile(r"([xy])(?:\^?([1-9]))?")

@@ -5,12 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gazegraph.errors import InputError, naming
-from gazegraph.mapping.base import Mapping, as_pairs, stored_points
-from gazegraph.mapping.descriptors import PolynomialDescriptor
-from gazegraph.mapping.models import create_mapping
-from gazegraph.mapping.polynomial import PolynomialMapping
-from gazegraph.mapping.validation import Validation
-from gazegraph.storage import (
+from gazegraph.files.storage import (
     Document,
     check_format,
     read_yaml,
@@ -18,6 +13,11 @@ from gazegraph.storage import (
     stamp_format,
     write_yaml,
 )
+from gazegraph.mapping.base import Mapping, as_pairs, stored_points
+from gazegraph.mapping.descriptors import PolynomialDescriptor
+from gazegraph.mapping.models import create_mapping
+from gazegraph.mapping.polynomial import PolynomialMapping
+from gazegraph.mapping.validation import Validation
 
 FORMAT = "mapping", 1
 UNITS = "screen", "px", "mm"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document
 from gazegraph.mapping.base import (
     MAX_GLINTS,
     NOWHERE,
@@ -20,7 +21,6 @@ from gazegraph.mapping.base import (
 )
 from gazegraph.mapping.glint_matching import MAX_ROLL, commonest_pattern, is_plausible, match_glints
 from gazegraph.mapping.normalisation import Normalisation
-from gazegraph.storage import Document
 
 _MAX_MISFIT = 0.12
 _ROWS_TO_CHECK = 100

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document
 from gazegraph.mapping.base import Complexes, Numbers, as_pairs, as_points, spread, stored_points
 from gazegraph.mapping.normalised import NormalisedMapping
-from gazegraph.storage import Document
 
 _RANSAC_THRESHOLD = 0.15
 """As a share of the targets' spread, so that the unit does not matter."""

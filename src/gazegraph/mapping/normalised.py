@@ -6,9 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from gazegraph.files.storage import Document
 from gazegraph.mapping.base import Complexes, Mapping, Numbers, by_target
 from gazegraph.mapping.glint_pattern import GlintPattern, Trust
-from gazegraph.storage import Document
 
 
 class NormalisedMapping(Mapping):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from gazegraph.arrays import Floats
+from gazegraph.files.storage import Document
 from gazegraph.mapping.base import Complexes, Mapping, Numbers, as_pairs, as_points, stored_points
 from gazegraph.mapping.descriptors import PolynomialDescriptor
 from gazegraph.mapping.glint_matching import commonest_pattern, match_glints
 from gazegraph.mapping.terms import Polynomial
-from gazegraph.storage import Document
 
 
 class VectorMapping(Mapping):

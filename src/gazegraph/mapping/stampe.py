@@ -6,10 +6,10 @@ import numpy as np
 
 from gazegraph.arrays import Integers
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document
 from gazegraph.mapping.base import Complexes, Numbers, as_pairs, by_target, stored_points
 from gazegraph.mapping.polynomial import VectorMapping
 from gazegraph.mapping.terms import Polynomial, design
-from gazegraph.storage import Document
 
 _POWERS = [(0, 0), (1, 0), (0, 1), (2, 0), (0, 2)]
 _CROSS = [0, -1j, 1j, -1, 1]

@@ -7,7 +7,7 @@ import numpy as np
 
 from gazegraph.arrays import Floats
 from gazegraph.errors import InputError
-from gazegraph.tables import Table, read_table
+from gazegraph.files.tables import Table, read_table
 
 _FEATURES = "pupil_u", "pupil_v", "g0_u", "g0_v"
 _TARGETS = "target_x", "target_y"

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from gazegraph.errors import GazegraphError
-from gazegraph.graph.network import dds_environment
+from gazegraph.nodes.network import dds_environment
 from gazegraph.paths import ROS_PACKAGE
 
 

@@ -9,10 +9,10 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
 from gazegraph.attention.scene import corners, frame_of
-from gazegraph.attention.vectors import is_finite, minus, plus
+from gazegraph.geometry.screen import ScreenGeometry
+from gazegraph.geometry.vectors import is_finite, minus, plus
 from gazegraph.messages.attention import Attention, Shape, Target
 from gazegraph.messages.base import Point, Status
-from gazegraph.screen import ScreenGeometry
 
 _LIFETIME = Duration(seconds=0.4).to_msg()
 _GAZE = ColorRGBA(r=0.9, g=0.62, b=0.0, a=1.0)

@@ -16,6 +16,7 @@ from rclpy.node import Node
 
 from gazegraph import __version__
 from gazegraph.errors import GazegraphError
+from gazegraph.files.storage import atomic_write
 from gazegraph.graph import topics
 from gazegraph.graph.driver import Driver
 from gazegraph.graph.health import Health
@@ -28,7 +29,6 @@ from gazegraph.nodes import ros_parameters, wire
 from gazegraph.nodes.context import new_executor
 from gazegraph.nodes.diagnostics import Diagnostics
 from gazegraph.nodes.inputs import Input
-from gazegraph.storage import atomic_write
 
 S = TypeVar("S", bound=Stage[Any])
 

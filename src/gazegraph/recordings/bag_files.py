@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 from rosbags.rosbag2 import Reader
 
 from gazegraph.errors import GazegraphError, InputError
+from gazegraph.files.storage import check_format, read_yaml, refusing_damage
 from gazegraph.recordings.bag_writer import FORMAT_VERSION, METADATA
 from gazegraph.recordings.mcap_file import rescue
-from gazegraph.storage import check_format, read_yaml, refusing_damage
 
 _SUFFIXES = (".mcap", ".db3")
 

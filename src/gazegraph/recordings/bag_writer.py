@@ -10,12 +10,12 @@ from typing import Any
 import yaml
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document, stamp_format, write_text
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.codec import M, serialize
 from gazegraph.recordings.definitions import definition
 from gazegraph.recordings.mcap_file import McapFile
-from gazegraph.storage import Document, stamp_format, write_text
 
 FORMAT_VERSION = 1
 METADATA = "metadata.yaml"

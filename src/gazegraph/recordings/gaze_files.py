@@ -11,9 +11,9 @@ def read_gaze_file(path: Path, options: GazeOptions | None = None) -> GazeRecord
     """Read a Tobii export, an SDK dump, a plain table or a bag; docs/screen-rig.md lists them."""
     # Each reader's libraries take a while to load, and a node may need neither.
     if path.is_dir() or path.suffix.lower() in _BAG_SUFFIXES:
-        from gazegraph.recordings.gaze_bags import read_gaze_bag
+        from gazegraph.recordings.formats.bag import read_gaze_bag
 
         return read_gaze_bag(path, options or GazeOptions())
-    from gazegraph.recordings.gaze_tables import read_gaze_table
+    from gazegraph.recordings.formats.tables import read_gaze_table
 
     return read_gaze_table(path, options or GazeOptions())

@@ -10,8 +10,8 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Mask, in_chunks
 from gazegraph.errors import InputError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.recordings.gaze_times import usual_step
-from gazegraph.screen import ScreenGeometry
 
 ORIGINS = "top-left", "centre"
 EYES = "both", "left", "right"
@@ -44,7 +44,7 @@ class UnknownGeometryError(InputError):
 
 @dataclass(frozen=True)
 class GazeRecording:
-    """One row a sample, NaN where lost. `gazegraph.screen` defines points and degrees."""
+    """One row a sample, NaN where lost. `gazegraph.geometry.screen` defines points and degrees."""
 
     path: Path
     format: str

@@ -1,1 +1,1 @@
-"""Faces, cameras' geometry, focus optics and the rig planner."""
+"""A rig's cameras, focus optics and planner."""

@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask, Pixels
+from gazegraph.geometry.iris_template import find_iris
+from gazegraph.geometry.projection import clipped, project
 from gazegraph.messages.base import SECOND, Side, Status
 from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest
 from gazegraph.messages.face import EyeCamera
 from gazegraph.messages.images import to_pixels
 from gazegraph.rig.cameras import Camera
-from gazegraph.rig.iris_template import find_iris
-from gazegraph.rig.projection import clipped, project
 
 MIN_RADIUS_PX = 10
 _MAX_RADIUS_PX = 170

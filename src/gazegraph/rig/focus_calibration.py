@@ -9,12 +9,12 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.errors import InputError
+from gazegraph.geometry.patches import grey
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.face import EyeImage
 from gazegraph.messages.images import decompress
 from gazegraph.rig.cameras import Motor
 from gazegraph.rig.optics import ThinLens
-from gazegraph.rig.patches import grey
 
 MIN_PEAKS = 12
 MIN_DEPTH_RANGE = 0.06

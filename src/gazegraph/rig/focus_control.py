@@ -5,8 +5,8 @@ from math import nan
 import numpy as np
 
 from gazegraph.arrays import Floats
+from gazegraph.geometry.motion import Motion
 from gazegraph.rig.cameras import Motor, NarrowCamera
-from gazegraph.rig.motion import Motion
 
 METHODS = "predictive", "paper"
 COMMAND_SECONDS = 1 / 30

@@ -7,9 +7,9 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.errors import InputError
+from gazegraph.geometry.projection import rays
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.rig.cameras import NarrowCamera
-from gazegraph.rig.projection import rays
 from gazegraph.rig.target import CELL_MM, WIDTH_MM, find_corners
 
 MIN_VIEWS = 6

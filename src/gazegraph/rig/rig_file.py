@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document, check_format, read_yaml, stamp_format, write_yaml
 from gazegraph.paths import share_directory
 from gazegraph.rig.cameras import Camera, Motor, NarrowCamera, Rig, Triple
-from gazegraph.storage import Document, check_format, read_yaml, stamp_format, write_yaml
 
 VERSION = 1
 MAX_CAMERAS = 16

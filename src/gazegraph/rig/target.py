@@ -7,7 +7,7 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.errors import InputError
-from gazegraph.rig.patches import grey
+from gazegraph.geometry.patches import grey
 
 COLUMNS, ROWS = 6, 7
 CELL_MM = 4

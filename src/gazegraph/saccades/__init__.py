@@ -1,1 +1,1 @@
-"""Eye-movement events, and recalibration from them."""
+"""Eye-movement events, and SacCalib's warp."""

@@ -8,9 +8,9 @@ import numpy as np
 
 from gazegraph.arrays import Floats, angle_between
 from gazegraph.errors import InputError
+from gazegraph.geometry.screen import directions
 from gazegraph.saccades import adaptive, ivt, labels
 from gazegraph.saccades.labels import Labelled, Window
-from gazegraph.screen import directions
 
 METHODS = {"default": adaptive.label, "paper": ivt.label}
 MAX_STEP_SECONDS = 0.1

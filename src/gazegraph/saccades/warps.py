@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from gazegraph.arrays import Floats
-from gazegraph.storage import Document, check_format, refusing_damage, stamp_format
+from gazegraph.files.storage import Document, check_format, refusing_damage, stamp_format
 
 FORMAT = "warp", 1
 TERMS = "1", "u", "v", "uu", "uv", "vv", "uuu", "uuv", "uvv", "vvv"

@@ -8,12 +8,12 @@ from math import nan
 import numpy as np
 
 from gazegraph.arrays import Floats, triple, unit
+from gazegraph.geometry.screen import ScreenGeometry, read_screen
 from gazegraph.messages.base import Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.paths import share_directory
 from gazegraph.rig.cameras import Camera, Rig
-from gazegraph.screen import ScreenGeometry, read_screen
 from gazegraph.sim.anatomy import Anatomy, Eye
 from gazegraph.sim.person import HIDING_CLOSURE, USUAL_SWAY, Moment, Person, chance
 from gazegraph.sim.render import CloseUp

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask
-from gazegraph.screen import ScreenGeometry
+from gazegraph.geometry.screen import ScreenGeometry
 
 REACTION_SECONDS = 0.12
 BLINK_SECONDS, BLINK_CHANCE = 0.13, 0.08

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask, unit
-from gazegraph.screen import ScreenGeometry
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.sim.tobii_scanpath import Scanpath
 
 USUAL_SCREEN = ScreenGeometry.centred((1920, 1080), (528, 297), 650)

@@ -12,6 +12,7 @@ from gazegraph.attention.observer import Observer
 from gazegraph.attention.scene import HISTORY, Scene
 from gazegraph.attention.targets_file import read_targets
 from gazegraph.errors import InputError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.graph.health import Level
 from gazegraph.graph.parameters import Parameters, parameter
@@ -19,7 +20,6 @@ from gazegraph.graph.stage import Stage
 from gazegraph.messages.attention import Shape, Target, Targets, TransformStamped
 from gazegraph.messages.base import SECOND, Header
 from gazegraph.messages.gaze import Gaze, Screen
-from gazegraph.screen import ScreenGeometry
 
 SLOT = SECOND // 64
 """The first sample in each slot is used. A 60 Hz source with some jitter has one at most."""

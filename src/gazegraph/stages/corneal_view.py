@@ -5,6 +5,7 @@ from math import cos, inf, radians, sin
 
 from gazegraph.corneal.unwarp import FIELD_OF_VIEW, Reflection, mark_gaze, panorama, perspective
 from gazegraph.corneal.unwarp_faces import SeenFace, find_faces
+from gazegraph.faces.detector import load_detector
 from gazegraph.graph import parameters, topics
 from gazegraph.graph.pairing import Pairing
 from gazegraph.graph.parameters import parameter
@@ -15,7 +16,6 @@ from gazegraph.messages.face import EyeImage
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.images import from_array
 from gazegraph.messages.study import Session
-from gazegraph.rig.face_detector import load_detector
 
 _JITTER = 0.9  # a frame that comes a little early still counts
 

@@ -7,6 +7,12 @@ from functools import partial
 from typing import Any
 
 from gazegraph.errors import InputError
+from gazegraph.faces.appearance import Gallery
+from gazegraph.faces.detector import load_detector
+from gazegraph.faces.head import AGES
+from gazegraph.faces.locator import FaceLocator
+from gazegraph.files.storage import Document, check_format, refusing_damage, stamp_format
+from gazegraph.geometry.projection import check_calibration
 from gazegraph.graph import topics
 from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.camera_input import CameraInput, Handler
@@ -20,16 +26,10 @@ from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest, Window
 from gazegraph.messages.face import EyeCrop, EyeImage, Face
 from gazegraph.messages.services import Empty, Outcome, SubjectRequest
-from gazegraph.rig.appearance import Gallery
 from gazegraph.rig.eye_view import EyeView, Sighting
-from gazegraph.rig.face_detector import load_detector
-from gazegraph.rig.face_locator import FaceLocator
 from gazegraph.rig.hand_over import HandOver
-from gazegraph.rig.head import AGES
 from gazegraph.rig.jpeg_budget import JpegBudget
-from gazegraph.rig.projection import check_calibration
 from gazegraph.rig.rig_file import load_rig
-from gazegraph.storage import Document, check_format, refusing_damage, stamp_format
 
 SUBJECT_VERSION = 1
 _FRESH = SECOND // 4

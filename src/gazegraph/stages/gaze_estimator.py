@@ -12,6 +12,8 @@ from gazegraph.corneal.estimator import METHODS, Estimator, EyeEstimate, fuse
 from gazegraph.corneal.observation import Observation, observe
 from gazegraph.corneal.profile import Profile
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document, read_yaml
+from gazegraph.geometry.screen import read_screen
 from gazegraph.graph import topics
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.point_calibrated import PointCalibratedStage
@@ -19,8 +21,6 @@ from gazegraph.messages.base import Header, Point, Side, Status, Vector
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.limbus import EyeLimbus, Limbus
 from gazegraph.messages.services import PointRequest
-from gazegraph.screen import read_screen
-from gazegraph.storage import Document, read_yaml
 
 Eyes = list[Observation]
 

@@ -9,23 +9,23 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Mask, angle_between
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document, read_yaml
+from gazegraph.geometry.screen import ScreenGeometry, read_screen
 from gazegraph.graph import topics
 from gazegraph.graph.health import Level
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.point_calibrated import PointCalibratedStage
+from gazegraph.infrared.screen_gaze import ScreenGaze
 from gazegraph.mapping import Mapping, create_mapping, fit_and_validate
 from gazegraph.mapping.base import MAX_GLINTS, evenly
 from gazegraph.mapping.descriptors import read_polynomials
 from gazegraph.mapping.files import MappingFile
 from gazegraph.mapping.polynomial import VectorMapping
-from gazegraph.mapping.screen_gaze import ScreenGaze
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.features import EyeFeatures
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.services import PointRequest
 from gazegraph.messages.study import Calibration
-from gazegraph.screen import ScreenGeometry, read_screen
-from gazegraph.storage import Document, read_yaml
 
 Row = list[float]
 Look = tuple[tuple[float, float], list[Row]]

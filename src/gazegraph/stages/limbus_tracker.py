@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from gazegraph.corneal.tracking import FINDERS, EyeTracker
+from gazegraph.corneal.limbus.tracking import FINDERS, EyeTracker
 from gazegraph.graph import topics
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.stage import Stage

@@ -8,6 +8,7 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from gazegraph.errors import GazegraphError
+from gazegraph.files.storage import Document
 from gazegraph.graph import topics
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.stage import Stage
@@ -15,7 +16,6 @@ from gazegraph.graph.topics import Topic
 from gazegraph.messages.base import Side
 from gazegraph.messages.services import Service
 from gazegraph.messages.study import Session
-from gazegraph.storage import Document
 from gazegraph.views.monitor import pictures, snapshot
 from gazegraph.views.monitor.access import DEFAULT_PORT
 from gazegraph.views.monitor.controls import Controls

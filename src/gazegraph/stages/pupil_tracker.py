@@ -7,20 +7,20 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.edges import grey
 from gazegraph.errors import InputError
+from gazegraph.geometry.edges import grey
+from gazegraph.geometry.projection import sent_size
 from gazegraph.graph import topics
 from gazegraph.graph.camera_input import CameraInput
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.stage import Stage
-from gazegraph.mapping.pupil import SMALLEST_PUPIL_PX
-from gazegraph.mapping.tracking import FeatureTracker
+from gazegraph.infrared.pupil import SMALLEST_PUPIL_PX
+from gazegraph.infrared.tracking import FeatureTracker
 from gazegraph.messages.base import Side, Status
 from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest
 from gazegraph.messages.face import EyeCamera, EyeCrop, EyeImage
 from gazegraph.messages.features import EyeFeatures
 from gazegraph.messages.images import compress, to_pixels
-from gazegraph.rig.projection import sent_size
 
 _PICTURE_SIZE = np.array([320, 240])
 _PICTURE_QUALITY = 80

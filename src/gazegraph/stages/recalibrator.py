@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document, parse_yaml, read_yaml
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.parameters import Parameters, parameter
@@ -17,20 +19,18 @@ from gazegraph.messages.gaze import Gaze, Screen
 from gazegraph.messages.recalibration import Anchor, Recalibration, Saccade
 from gazegraph.messages.services import Outcome, Switch
 from gazegraph.messages.study import Calibration, Marker, MarkerKind
-from gazegraph.saccades.events import Event
-from gazegraph.saccades.evidence import HEAD_TOLERANCE, Look
-from gazegraph.saccades.live import (
+from gazegraph.recalibration.evidence import HEAD_TOLERANCE, Look
+from gazegraph.recalibration.live import (
     HEAD_MOVED,
     KEPT_SECONDS,
     TICK_SECONDS,
     LiveRecalibration,
     Method,
 )
-from gazegraph.saccades.rewarp import rewarp
-from gazegraph.saccades.selection import read_forest
+from gazegraph.recalibration.rewarp import rewarp
+from gazegraph.recalibration.selection import read_forest
+from gazegraph.saccades.events import Event
 from gazegraph.saccades.warps import IDENTITY, parse_warp
-from gazegraph.screen import ScreenGeometry
-from gazegraph.storage import Document, parse_yaml, read_yaml
 
 _TICK = round(TICK_SECONDS * SECOND)
 _STEP_INTERVAL = SECOND // 500

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from gazegraph.attention.robot_frames import mount_frame
 from gazegraph.attention.scene import frame_of
 from gazegraph.errors import InputError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.stage import Stage
@@ -15,7 +16,6 @@ from gazegraph.messages.base import Header
 from gazegraph.messages.face import Face
 from gazegraph.messages.gaze import Screen
 from gazegraph.rig.rig_file import load_rig
-from gazegraph.screen import ScreenGeometry
 
 PERSON_FRAME = "person_"
 ROBOT = ""

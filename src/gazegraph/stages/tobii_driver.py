@@ -13,6 +13,8 @@ from gazegraph.devices.tobii_file import FileTracker
 from gazegraph.devices.tobii_gaze import Binocular
 from gazegraph.devices.tobii_packages import ATTRIBUTION, real_tracker
 from gazegraph.errors import DeviceError, InputError
+from gazegraph.files.storage import Document, check_format, refusing_damage, stamp_format
+from gazegraph.geometry.screen import read_screen
 from gazegraph.graph import topics
 from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.driver import Driver
@@ -25,10 +27,8 @@ from gazegraph.messages.recalibration import Anchor
 from gazegraph.messages.services import Empty, Outcome, PointRequest, Solution
 from gazegraph.messages.study import Marker, MarkerKind, Terms
 from gazegraph.recordings.gaze_samples import EYES, GazeOptions
-from gazegraph.screen import read_screen
 from gazegraph.sim.tobii import SimulatedTracker
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Conditions, Viewer
-from gazegraph.storage import Document, check_format, refusing_damage, stamp_format
 
 FORMAT = "tracker-calibration", 1
 PATIENCE_SECONDS = 3.0

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from gazegraph.errors import InputError
+from gazegraph.files.storage import atomic_write
 from gazegraph.mapping.validation import Validation
-from gazegraph.storage import atomic_write
 
 _PANELS_ACROSS = 4
 _ADVICE = (

@@ -10,9 +10,9 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from gazegraph.analysis.accuracy import Distortion
+from gazegraph.analysis.recording import Recording
 from gazegraph.arrays import Floats
-from gazegraph.recordings.accuracy import Distortion
-from gazegraph.recordings.recording import Recording
 
 BLUE, ORANGE, GREY, INK = "#0072b2", "#d55e00", "#9aa4af", "#1d2733"
 TIME_AXIS = 0.12, 0.99

@@ -15,20 +15,20 @@ import jinja2
 import numpy as np
 
 from gazegraph import __version__
+from gazegraph.analysis import accuracy
+from gazegraph.analysis.looking import Looking
+from gazegraph.analysis.recording import Recording
+from gazegraph.analysis.summary import Summariser
+from gazegraph.analysis.trials import Span
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.corneal.unwarp import own_view
 from gazegraph.errors import InputError
+from gazegraph.files.storage import refusing_damage, write_text
 from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.diagnostics import Level
 from gazegraph.messages.face import EyeImage
-from gazegraph.recordings import accuracy
 from gazegraph.recordings.bag_reader import Bag
-from gazegraph.recordings.looking import Looking
-from gazegraph.recordings.recording import Recording
-from gazegraph.recordings.summary import Summariser
-from gazegraph.recordings.trials import Span
-from gazegraph.storage import refusing_damage, write_text
 from gazegraph.views import plots
 from gazegraph.views.eye_frames import EyeFrame, eye_frames
 

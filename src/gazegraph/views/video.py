@@ -7,17 +7,17 @@ from typing import Generic, TypeVar
 import cv2
 import numpy as np
 
+from gazegraph.analysis.looking import Looking
+from gazegraph.analysis.recording import Recording
+from gazegraph.analysis.trials import Span, span_numbers
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
+from gazegraph.files.storage import atomic_write
 from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.camera import Image
 from gazegraph.messages.images import to_pixels
 from gazegraph.recordings.bag_reader import Bag
-from gazegraph.recordings.looking import Looking
-from gazegraph.recordings.recording import Recording
-from gazegraph.recordings.trials import Span, span_numbers
-from gazegraph.storage import atomic_write
 from gazegraph.views import overlays
 from gazegraph.views.eye_frames import eye_frames, has_eye_frames
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gazegraph.errors import GazegraphError, InputError
+from gazegraph.files.storage import Document, atomic_write, write_text
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.graph.stage import stage_type
@@ -15,7 +16,6 @@ from gazegraph.messages.face import EyeCrop, EyeImage
 from gazegraph.messages.services import Empty, PointRequest
 from gazegraph.messages.study import MarkerKind
 from gazegraph.recordings.bag_reader import Bag
-from gazegraph.storage import Document, atomic_write, write_text
 from gazegraph.views import overlays
 from gazegraph.views.monitor.controls import clicked_point, describe
 from gazegraph.views.monitor.pictures import crop_geometry
@@ -111,7 +111,7 @@ class BagPoints:
         return describe(solution) | {"message": f"wrote {self._out}: {solution.message}"}
 
     def _write_table(self, clicks: list[Click]) -> Document:
-        from gazegraph.tables import write_table
+        from gazegraph.files.tables import write_table
 
         rows = [self._row(point, self._crop(frame, point)) for frame, point in clicks]
         write_table(self._out, {name: [row[name] for row in rows] for name in rows[0]})

@@ -12,6 +12,8 @@ import numpy as np
 from gazegraph.arrays import angle_between, unit
 from gazegraph.attention.scene import check_target
 from gazegraph.errors import GazegraphError, InputError
+from gazegraph.files.storage import Document
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.graph.stage import Outlet
 from gazegraph.messages import services
@@ -20,8 +22,6 @@ from gazegraph.messages.base import SECOND, Header, Point, Side, Status
 from gazegraph.messages.services import Empty, FileRequest, PointRequest, Service, Solution, Switch
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.paths import runtime_directory
-from gazegraph.screen import ScreenGeometry
-from gazegraph.storage import Document
 from gazegraph.views.monitor.latest import Latest
 from gazegraph.views.monitor.pictures import read_view
 from gazegraph.views.monitor.requests import Actions, Request, rounded

@@ -9,11 +9,11 @@ import numpy as np
 from gazegraph.attention.outlines import Disc, Outline, Rectangle
 from gazegraph.attention.scene import Scene
 from gazegraph.errors import InputError
+from gazegraph.files.storage import Document
+from gazegraph.geometry.screen import ScreenGeometry, angles_facing_camera
 from gazegraph.graph import topics
 from gazegraph.messages.attention import Shape, Target, Targets
 from gazegraph.messages.base import Header, Point, Status, Vector
-from gazegraph.screen import ScreenGeometry, angles_facing_camera
-from gazegraph.storage import Document
 from gazegraph.views.monitor.latest import Latest
 from gazegraph.views.monitor.requests import rounded
 

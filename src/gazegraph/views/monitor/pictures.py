@@ -6,13 +6,13 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from gazegraph.files.storage import Document
 from gazegraph.graph import topics
 from gazegraph.graph.pairing import Stamped
 from gazegraph.messages.base import Side
 from gazegraph.messages.cornea import CorneaView, Projection
 from gazegraph.messages.face import EyeCrop
 from gazegraph.messages.images import to_pixels
-from gazegraph.storage import Document
 from gazegraph.views import overlays
 from gazegraph.views.monitor.latest import Latest
 from gazegraph.views.monitor.requests import Picture, Request

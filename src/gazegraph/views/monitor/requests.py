@@ -7,7 +7,7 @@ from typing import Any
 
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
-from gazegraph.storage import Document
+from gazegraph.files.storage import Document
 
 
 class Request:

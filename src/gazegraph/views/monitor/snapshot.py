@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
+from gazegraph.files.storage import Document
 from gazegraph.graph import topics
 from gazegraph.messages.attention import Shape, Target
 from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.diagnostics import Level
-from gazegraph.storage import Document
 from gazegraph.views.monitor import gaze_map
 from gazegraph.views.monitor.latest import Latest
 from gazegraph.views.monitor.requests import rounded

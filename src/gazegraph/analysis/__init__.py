@@ -1,0 +1,1 @@
+"""Trials, areas, looking time, quality and export."""

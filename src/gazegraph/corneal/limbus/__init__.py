@@ -1,0 +1,1 @@
+"""The iris's outline in a picture of an eye."""

@@ -1,0 +1,1 @@
+"""People in pictures: who they are, their landmarks and their appearance."""

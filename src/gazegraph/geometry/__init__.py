@@ -1,0 +1,1 @@
+"""Ellipses, edges, projection, vectors and the screen."""

@@ -1,0 +1,1 @@
+"""The pupil and glints in infrared pictures, and gaze from them."""

@@ -1,0 +1,1 @@
+"""Launch files, the supervisor of their nodes, and reprocessing."""

@@ -1,0 +1,1 @@
+"""Learning a warp that corrects a screen tracker's gaze."""
