@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from gazegraph import stages
 from gazegraph.errors import GazegraphError, InputError
 from gazegraph.graph.health import Health
 from gazegraph.graph.parameters import Parameters
@@ -17,6 +16,7 @@ from gazegraph.messages.study import Session
 
 M = TypeVar("M", bound=Message)
 P = TypeVar("P", bound=Parameters)
+_STAGES = "gazegraph.stages"
 
 
 class Outlet(Generic[M]):
@@ -123,13 +123,14 @@ class Stage(Generic[P]):
 
 def stage_names() -> list[str]:
     """Return the names of all nodes."""
-    return [module.name for module in pkgutil.iter_modules(stages.__path__)]
+    modules = pkgutil.iter_modules(importlib.import_module(_STAGES).__path__)
+    return [module.name for module in modules if not module.name.startswith("_")]
 
 
 def stage_type(name: str) -> type[Stage[Any]]:
     """Import a node's stage: ``eye_cropper`` is ``stages.eye_cropper.EyeCropper``."""
     if name not in stage_names():
         raise InputError(f"there is no node {name!r}; the nodes are {', '.join(stage_names())}")
-    module = importlib.import_module(f"{stages.__name__}.{name}")
+    module = importlib.import_module(f"{_STAGES}.{name}")
     found: type[Stage[Any]] = getattr(module, name.title().replace("_", ""))
     return found

@@ -10,7 +10,6 @@ from gazegraph.errors import InputError
 from gazegraph.faces.appearance import Gallery
 from gazegraph.faces.detector import load_detector
 from gazegraph.faces.head import AGES
-from gazegraph.faces.locator import FaceLocator
 from gazegraph.files.storage import Document, check_format, refusing_damage, stamp_format
 from gazegraph.geometry.projection import check_calibration
 from gazegraph.graph import topics
@@ -30,6 +29,7 @@ from gazegraph.rig.eye_view import EyeView, Sighting
 from gazegraph.rig.hand_over import HandOver
 from gazegraph.rig.jpeg_budget import JpegBudget
 from gazegraph.rig.rig_file import load_rig
+from gazegraph.stages._face_locator import FaceLocator
 
 SUBJECT_VERSION = 1
 _FRESH = SECOND // 4
