@@ -56,12 +56,12 @@ class Table:
     """Text cells by column key. Rows are counted from 1, below the header."""
 
     header: Header
-    _cells: pl.DataFrame
-    _rows_before: int = 0
+    cells: pl.DataFrame
+    rows_before: int = 0
     _has_commas: bool = True
 
     def __len__(self) -> int:
-        return self._cells.height
+        return self.cells.height
 
     def __contains__(self, column: str) -> bool:
         return column in self.header.keys
@@ -103,7 +103,7 @@ class Table:
         return np.column_stack([plain._numbers(column, part, None) for part in parts])
 
     def _column(self, column: str) -> pl.Series:
-        return self._cells[str(self.header.index(column))]
+        return self.cells[str(self.header.index(column))]
 
     def _numbers(self, column: str, cells: pl.Series, words: Mapping[str, float] | None) -> Floats:
         table_marks = (lambda: self._marks) if self._has_commas else None
@@ -114,12 +114,12 @@ class Table:
 
     @cached_property
     def _marks(self) -> set[str]:
-        return decimal_marks(self._cells.get_columns())
+        return decimal_marks(self.cells.get_columns())
 
     def _error(self, column: str, row: int, problem: str) -> InputError:
         name, cell = self.header.names[self.header.index(column)], self.text(column)[row][:60]
         return InputError(
-            f"{self.path}, row {self._rows_before + row + 1}, {name}: {cell!r} {problem}"
+            f"{self.path}, row {self.rows_before + row + 1}, {name}: {cell!r} {problem}"
         )
 
 
@@ -131,7 +131,7 @@ def read_table(path: Path, *layouts: Collection[str], keep_empty_rows: bool = Fa
     """
     header = read_header(path, layouts)
     parts = read_parts(header, header.keys, MAX_TABLE_BYTES)
-    cells = pl.concat(part._cells for part in parts)
+    cells = pl.concat(part.cells for part in parts)
     if not keep_empty_rows:
         cells = cells.filter(pl.any_horizontal(pl.all().str.strip_chars() != ""))
     return Table(header, cells)

@@ -8,9 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from gazegraph.arrays import Floats, Mask, in_chunks
+from gazegraph.arrays import Floats, Integers, Mask, in_chunks
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry
+from gazegraph.recordings.gaze_notes import FileTrial, Note
 from gazegraph.recordings.gaze_times import usual_step
 
 ORIGINS = "top-left", "centre"
@@ -19,6 +20,8 @@ GAZE_TOPICS = "gaze_raw", "gaze"
 EYE_MEMORY_SAMPLES = 64
 """While one eye is lost, the eyes' disagreement over about this many samples stands in for it."""
 Unit = Literal["px", "centred px", "mm", "screen", "deg"]
+PupilUnit = Literal["mm", "px", "area", "arbitrary"]
+"""A diameter in millimetres or camera pixels, or an area or a diameter in the tracker's units."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,28 @@ class GazeRecording:
     """The geometry that the file gives."""
     raw_targets: Floats | None = None
     pupils: dict[str, Floats] = field(default_factory=dict)
-    """Diameters in metres."""
+    """Sizes in `pupil_unit` by eye, NaN where unknown."""
     origins: Floats | None = None
     """(n, 3) metres: the point between the eyes, in the file's own frame."""
+    pupil_unit: PupilUnit = "mm"
+    participant: str = ""
+    """The file's own name for the person, if it has one."""
+    notes: Sequence[Note] = ()
+    trials: Sequence[FileTrial] = ()
+    rows: Integers | None = None
+    """Where each sample is in `gaze_files.original_rows`."""
+    may_blink: Mask | None = None
+    """If the source says why it lost samples, those that a blink may explain."""
+
+    @cached_property
+    def pupil(self) -> Floats | None:
+        """The chosen eye's pupil size, or the mean of both, NaN wherever gaze is lost."""
+        eye = self.options.eye
+        sizes = [size for side, size in self.pupils.items() if eye in ("both", side)]
+        if not sizes:
+            return None
+        size = combine_eyes(*(each.astype(float)[:, None] for each in sizes))[:, 0]
+        return np.where(self.valid, size, np.nan)
 
     @cached_property
     def gaze(self) -> Floats:
@@ -151,7 +173,7 @@ def combine_eyes(left: Floats, right: Floats | None = None) -> Floats:
     pairs, singles = np.flatnonzero(left_seen & right_seen), np.flatnonzero(left_seen ^ right_seen)
     stop = np.searchsorted(pairs, singles)
     start = np.maximum(stop - EYE_MEMORY_SAMPLES, 0)
-    for axis in range(2):
+    for axis in range(left.shape[1]):
         sums = np.concatenate([[0], np.cumsum(right[pairs, axis] - left[pairs, axis])])
         half_gap = (sums[stop] - sums[start]) / np.maximum(stop - start, 1) / 2
         mean[singles, axis] = np.fmax(

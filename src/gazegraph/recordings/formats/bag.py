@@ -1,8 +1,9 @@
 """Read the gaze of a bag as a gaze file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,17 +11,21 @@ from gazegraph.arrays import Floats, Integers
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry, angles_facing_camera
 from gazegraph.graph import topics
+from gazegraph.graph.topics import Topic
 from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_reader import Bag
+from gazegraph.recordings.columns import Columns
+from gazegraph.recordings.gaze_notes import Note
 from gazegraph.recordings.gaze_samples import GAZE_TOPICS, GazeOptions, GazeRecording
 
-_POINT = "screen_x", "screen_y"
-_DIRECTION, _ORIGIN = ([f"{name}.{axis}" for axis in "xyz"] for name in ("direction", "origin"))
+POINT = "screen_x", "screen_y"
+DIRECTION, ORIGIN = (tuple(f"{name}.{axis}" for axis in "xyz") for name in ("direction", "origin"))
+WHOLE = topics.SCREEN, topics.MARKERS, topics.SESSION
+"""The topics whose messages `gaze_from_columns` needs."""
 
 
 def read_gaze_bag(path: Path, options: GazeOptions) -> GazeRecording:
-    """Take points on the screen, or from a rig without one the angles about the camera's axis."""
     with Bag(path) as bag:
         wanted = [
             topics.BY_NAME[name] for name in ([options.topic] if options.topic else GAZE_TOPICS)
@@ -28,27 +33,41 @@ def read_gaze_bag(path: Path, options: GazeOptions) -> GazeRecording:
         topic = next((topic for topic in wanted if topic in bag and bag.count(topic) > 1), None)
         if topic is None:
             raise InputError(f"{path} has no samples on {' or '.join(t.name for t in wanted)}")
-        fields = _POINT if topics.SCREEN in bag or topic is topics.GAZE_RAW else _DIRECTION
-        paths = "header.stamp", "status", *fields, *(_ORIGIN if options.with_origins else ())
-        found, messages = bag.read({topic: paths}, whole=[topics.SCREEN, topics.MARKERS])
-    columns, screens = found[topic], messages[topics.SCREEN]
-    stamps, values = columns["header.stamp"], np.column_stack([columns.pop(f) for f in fields])
-    values[(columns["status"] != Status.VALID) | ~np.isfinite(values).all(axis=1)] = np.nan
-    if fields is _DIRECTION:
-        eyes = {"both": angles_facing_camera(values)}
-        return GazeRecording(path, "bag", stamps / SECOND, "deg", eyes, options)
+        place = POINT if measures_points(bag) else DIRECTION
+        paths = "header.stamp", "status", *place, *(ORIGIN if options.with_origins else ())
+        found, messages = bag.read({topic: paths}, whole=WHOLE)
+        return gaze_from_columns(bag, found[topic], messages, options)
+
+
+def measures_points(bag: Bag) -> bool:
+    """Tell whether the source of a bag measures a point on a screen, rather than a ray."""
+    return topics.GAZE_RAW in bag
+
+
+def gaze_from_columns(
+    bag: Bag, columns: Columns, messages: Mapping[Topic[Any], Sequence[Any]], options: GazeOptions
+) -> GazeRecording:
+    """Take points on the screen, or from a rig without one the angles about the camera's axis.
+
+    `columns` has ``header.stamp``, ``status`` and `POINT` or `DIRECTION`, and stays as it is.
+    """
+    stamps, status, on_screen = columns["header.stamp"], columns["status"], measures_points(bag)
+    values = np.column_stack([columns[path] for path in (POINT if on_screen else DIRECTION)])
+    values[(status != Status.VALID) | ~np.isfinite(values).all(axis=1)] = np.nan
+    screens, markers = messages[topics.SCREEN] if on_screen else (), messages[topics.MARKERS]
     return GazeRecording(
-        path,
+        bag.path,
         "bag",
         stamps / SECOND,
-        "screen",
-        {"both": values},
+        "screen" if on_screen else "deg",
+        {"both": values if on_screen else angles_facing_camera(values)},
         options,
         GazeOptions(screen=ScreenGeometry.from_message(screens[-1]) if screens else None),
-        _targets(stamps, messages[topics.MARKERS]),
-        origins=np.column_stack([columns.pop(f) for f in _ORIGIN])
-        if options.with_origins
-        else None,
+        _targets(stamps, markers) if on_screen else None,
+        origins=np.column_stack([columns[p] for p in ORIGIN]) if options.with_origins else None,
+        participant=next((s.participant for s in messages[topics.SESSION] if s.participant), ""),
+        notes=[Note(marker.header.stamp / SECOND, marker.label) for marker in markers],
+        may_blink=np.isin(status, (Status.BLINK, Status.LOST)),
     )
 
 

@@ -62,12 +62,13 @@ class GazeColumns:
             ]
             arrays["origin"] = (np.mean(places, axis=0) / 1000).astype(np.float32)
         for eye, keys in self.pupil.items():
-            arrays[f"{eye} pupil"] = (part.numbers(*keys)[:, 0] / 1000).astype(np.float32)
+            arrays[f"{eye} pupil"] = _sizes(part.numbers(*keys)[:, 0])
         if self.target:
             arrays["target"] = part.numbers(*self.target)
             if "targetid" in part and self.target[0] == "tarx":
                 arrays["target"][part.numbers("targetid")[:, 0] == -1] = np.nan
         arrays = {name: values[rows] for name, values in (arrays | {"time": time}).items()}
+        arrays["row"] = part.rows_before + np.flatnonzero(rows).astype(float)
         if self._distances:
             distances = part.numbers(*self._distances)[::10]
             arrays["distance"] = distances[(distances > 100) & (distances < 3000)]
@@ -91,6 +92,10 @@ class GazeColumns:
         if self.validity:
             return np.asarray(np.any([part.filled(*key) for key in self.validity.values()], axis=0))
         return np.asarray(stamped & ~np.any([part.filled(k) for k in _EVENTS if k in part], axis=0))
+
+
+def _sizes(values: Floats) -> Floats:
+    return np.where(values > 0, values, np.nan).astype(np.float32)
 
 
 def _vectors(part: Table, keys: list[str], size: int) -> Floats:

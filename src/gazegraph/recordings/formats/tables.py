@@ -5,10 +5,11 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from gazegraph.arrays import Floats, Mask
 from gazegraph.errors import InputError
-from gazegraph.files.tables import Table, read_header, read_parts
+from gazegraph.files.tables import Header, Table, read_header, read_parts
 from gazegraph.recordings.formats.columns import GazeColumns
 from gazegraph.recordings.formats.layouts import LAYOUTS, squeeze
 from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording, Unit
@@ -21,14 +22,18 @@ _NOTES = {*_RESOLUTION, *_STUDIO_MEDIA, "recordingname"}
 _DISORDER_SECONDS = 0.1
 
 
-def read_gaze_table(path: Path, options: GazeOptions) -> GazeRecording:
+def _header(path: Path) -> Header:
     choices = [
         layout.spell(layout.gaze, eye)
         for layout in LAYOUTS
         if not layout.telltale
         for eye in layout.eyes
     ]
-    header = read_header(path, choices, squeeze)
+    return read_header(path, choices, squeeze)
+
+
+def read_gaze_table(path: Path, options: GazeOptions) -> GazeRecording:
+    header = _header(path)
     tried = (GazeColumns(header, layout, options.with_origins) for layout in LAYOUTS)
     columns = next(found for found in tried if found.gaze)
     pieces: dict[str, list[Floats]] = defaultdict(list)
@@ -59,7 +64,14 @@ def read_gaze_table(path: Path, options: GazeOptions) -> GazeRecording:
     stated = GazeOptions(size_px, None, float(np.median(distances)) if len(distances) else None)
     pupils = {eye: arrays[f"{eye} pupil"] for eye in columns.pupil}
     extras = arrays.get("target"), pupils, arrays.get("origin")
-    return GazeRecording(path, columns.layout.format, times, unit, eyes, options, stated, *extras)
+    name, rows = columns.layout.format, arrays["row"].astype(int)
+    return GazeRecording(path, name, times, unit, eyes, options, stated, *extras, rows=rows)
+
+
+def original_table(path: Path) -> pl.DataFrame:
+    header = _header(path)
+    cells = pl.concat(part.cells for part in read_parts(header, header.keys))
+    return cells.rename(lambda index: header.names[int(index)])
 
 
 def _resolution(part: Table) -> list[float] | None:
