@@ -6,3 +6,4 @@ sensor_msgs/RegionOfInterest box       # px of the wide image
 geometry_msgs/Point left_eye           # m; the person's own left
 geometry_msgs/Point right_eye          # m
 sensor_msgs/RegionOfInterest[] others  # px; faces that are not the subject
+uint32 person                          # the subject's id in People; 0 for nobody yet

@@ -1,14 +1,29 @@
 """Between a calibrated camera's pixels, as it sends them, and points in its frame."""
 
+from math import hypot, radians, tan
+
 import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats
 from gazegraph.errors import InputError
+from gazegraph.messages.base import Header
 from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest
 
 _MODELS = "plumb_bob", "rational_polynomial"
 _NO_MOTION = np.zeros(3)
+USUAL_DIAGONAL_VIEW = radians(70)
+"""Of webcams and telephones."""
+
+
+def pinhole(
+    header: Header, size: tuple[int, int], lens: tuple[float, float, float, float] | None = None
+) -> CameraInfo:
+    """Return the camera info for a width and height, and fx, fy, cx, cy or else a usual lens."""
+    width, height = size
+    focal = hypot(width, height) / 2 / tan(USUAL_DIAGONAL_VIEW / 2)
+    fx, fy, cx, cy = lens or (focal, focal, (width - 1) / 2, (height - 1) / 2)
+    return CameraInfo(header, height, width, k=np.array([fx, 0, cx, 0, fy, cy, 0, 0, 1.0]))
 
 
 def sent_size(info: CameraInfo) -> tuple[int, int]:

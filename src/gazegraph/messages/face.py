@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field
 from math import nan
 
+import numpy as np
+
+from gazegraph.arrays import Floats
 from gazegraph.messages.base import UNKNOWN, Header, Message, Point, Pose, Side, Status
 from gazegraph.messages.camera import CameraInfo, CompressedImage, RegionOfInterest
+from gazegraph.messages.people import NOBODY
 
 
 @dataclass(slots=True)
@@ -17,6 +21,7 @@ class Face(Message):
     left_eye: Point = UNKNOWN
     right_eye: Point = UNKNOWN
     others: list[RegionOfInterest] = field(default_factory=list)
+    person: int = NOBODY
 
 
 @dataclass(slots=True)
@@ -30,6 +35,7 @@ class EyeCamera(Message):
     depth_sigma: float = nan
     limbus_radius: float = nan
     head_roll: float = 0.0
+    lids: Floats = field(default_factory=lambda: np.zeros(0))
 
 
 @dataclass(slots=True)
@@ -47,3 +53,4 @@ class EyeImage(Message):
     header: Header
     status: Status
     crops: list[EyeCrop] = field(default_factory=list)
+    person: int = NOBODY
