@@ -9,3 +9,4 @@ float64 dwell                  # s from start to end, blinks included
 bool eye_contact               # the target is the robot's eyes
 float64 lost                   # s of dwell in which gaze was lost
 bool interrupted               # it ended as tracking did; the person was not seen to look away
+uint32 person                  # the id in People; 0 on rigs that have none

@@ -21,3 +21,4 @@ float64 angular_radius           # rad
 bool eye_contact                 # these are the robot's eyes
 float64 lifetime                 # s until it lapses unless sent again; 0 keeps it
 string file                      # the targets file that it came from; leave it empty
+bool for_session                 # it goes with the session, and hides a target of its name till then

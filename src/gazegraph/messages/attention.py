@@ -49,6 +49,7 @@ class Target(Message):
     eye_contact: bool = False
     lifetime: float = 0.0
     file: str = ""
+    for_session: bool = False
 
 
 @dataclass(slots=True)
@@ -95,6 +96,7 @@ class Attention(Message):
     point: Point = UNKNOWN
     candidates: list[str] = field(default_factory=list)
     probabilities: Floats = field(default_factory=lambda: np.empty(0))
+    person: int = 0
 
 
 @dataclass(slots=True)
@@ -110,6 +112,7 @@ class Look(Message):
     eye_contact: bool
     lost: float = 0.0
     interrupted: bool = False
+    person: int = 0
 
 
 @dataclass(slots=True)
