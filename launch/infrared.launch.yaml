@@ -3,7 +3,10 @@ launch:
   - group:
       - include:
           file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
-          arg: [{name: rig_kind, value: infrared}]
+          arg:
+            - {name: rig_kind, value: infrared}
+            - {name: rig_topics, value: eye/features eye/image gaze_raw}
+            - {name: calibrated_node, value: gaze_mapper}
       - arg:
           name: source
           default: "0"

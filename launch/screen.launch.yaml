@@ -3,7 +3,10 @@ launch:
   - group:
       - include:
           file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
-          arg: [{name: rig_kind, value: screen}]
+          arg:
+            - {name: rig_kind, value: screen}
+            - {name: rig_topics, value: gaze_raw}
+            - {name: calibrated_node, value: tobii_driver}
       - arg:
           name: source
           default: ""

@@ -16,7 +16,7 @@ import launch
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 from support import expectations
 
-from gazegraph.launching.launch_file import read_launch_file
+from gazegraph.graph.launch_file import read_launch_file
 from gazegraph.nodes.client import graph_client
 from gazegraph.nodes.network import unused_domain
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support.live import need_ros
 
 from gazegraph.errors import InputError
-from gazegraph.launching.launch_file import find_launch_file, read_launch_file, read_parameters
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file, read_parameters
 
 NODE = "node: {pkg: gazegraph_ros, exec: attention"
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from support.expectations import PATIENCE_SECONDS, unavailable, wait_for
 
 from gazegraph.graph import topics
-from gazegraph.launching.launch_file import find_launch_file, read_launch_file
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 from gazegraph.launching.supervisor import Supervisor
 from gazegraph.nodes.context import ros_is_installed
 from gazegraph.nodes.network import unused_domain

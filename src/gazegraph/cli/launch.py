@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterable
 
 from gazegraph.errors import InputError
-from gazegraph.launching.launch_file import find_launch_file, launch_arguments, read_launch_file
+from gazegraph.graph.launch_file import find_launch_file, launch_arguments, read_launch_file
 from gazegraph.launching.supervisor import Supervisor
 from gazegraph.nodes.context import require_ros
 

@@ -18,6 +18,8 @@ class Driver(Stage[P], ABC):
     Drivers are the only stages that read a clock: `now` is ROS time in nanoseconds.
     """
 
+    is_source = True
+
     def __init__(self, parameters: P) -> None:
         super().__init__(parameters)
         self.now: Callable[[], int] = time.time_ns

@@ -2,13 +2,15 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from graphlib import TopologicalSorter
+from typing import Any, ClassVar, Generic, TypeVar
 
 from gazegraph.errors import GazegraphError, InputError
 from gazegraph.graph.health import Health
 from gazegraph.graph.parameters import Parameters
+from gazegraph.graph.plugins import outside_module, outside_stages
 from gazegraph.graph.topics import SESSION, Topic
 from gazegraph.messages.base import Message
 from gazegraph.messages.services import Request, Response, Service
@@ -67,6 +69,12 @@ class Stage(Generic[P]):
     parameters_type: type[P]
     kept: Topic[Any] | None = None
     """A latched topic whose last message is handed to `restore` after a restart."""
+    shares_results: ClassVar[bool] = False
+    """Other computers reach the node under ``network:=gaze``. It may then publish no picture."""
+    publishes_frames: ClassVar[bool] = False
+    """It publishes whole camera frames, and so needs the large segment of shared memory."""
+    is_source: ClassVar[bool] = False
+    """Its data come from outside the graph, as from a device or a bag."""
 
     def __init__(self, parameters: P) -> None:
         self.parameters = parameters
@@ -75,6 +83,22 @@ class Stage(Generic[P]):
         self.inlets: list[Inlet[Any]] = []
         self.outlets: list[Outlet[Any]] = []
         self.endpoints: dict[str, Endpoint[Any, Any]] = {}
+
+    @property
+    def needs(self) -> list[Topic[Any]]:
+        """The topics without which it gives nothing."""
+        return [inlet.topic for inlet in self.inlets if inlet.required]
+
+    @property
+    def is_reprocessed(self) -> bool:
+        """Whether its results follow from its inputs, so that it can run again on a bag."""
+        return bool(self.needs and self.outlets) and not self.is_source
+
+    @classmethod
+    def calibration_parameter(cls) -> str:
+        """Return the parameter that names a file of what `kept` holds, or "" if none does."""
+        name = cls.kept.name.removeprefix("calibration/") if cls.kept else ""
+        return name if name in cls.parameters_type.__dataclass_fields__ else ""
 
     def subscribe(
         self,
@@ -122,15 +146,30 @@ class Stage(Generic[P]):
 
 
 def stage_names() -> list[str]:
-    """Return the names of all nodes."""
+    """Return the names of all nodes, those of outside packages last."""
+    return list(dict.fromkeys([*own_stage_names(), *outside_stages()]))
+
+
+def own_stage_names() -> list[str]:
+    """Return the names of this package's nodes."""
     modules = pkgutil.iter_modules(importlib.import_module(_STAGES).__path__)
     return [module.name for module in modules if not module.name.startswith("_")]
 
 
 def stage_type(name: str) -> type[Stage[Any]]:
     """Import a node's stage: ``eye_cropper`` is ``stages.eye_cropper.EyeCropper``."""
-    if name not in stage_names():
+    found: type[Stage[Any]]
+    if name in own_stage_names():
+        found = getattr(importlib.import_module(f"{_STAGES}.{name}"), name.title().replace("_", ""))
+    elif name in outside_stages():
+        found = getattr(outside_module(name), outside_stages()[name].attr)
+    else:
         raise InputError(f"there is no node {name!r}; the nodes are {', '.join(stage_names())}")
-    module = importlib.import_module(f"{_STAGES}.{name}")
-    found: type[Stage[Any]] = getattr(module, name.title().replace("_", ""))
     return found
+
+
+def in_flow_order(stages: Iterable[Stage[Any]]) -> list[Stage[Any]]:
+    """Return the stages so that each comes after those that publish what it needs."""
+    gives = {stage: {outlet.topic for outlet in stage.outlets} for stage in stages}
+    feeders = {stage: [s for s in gives if gives[s].intersection(stage.needs)] for stage in gives}
+    return list(TopologicalSorter(feeders).static_order())

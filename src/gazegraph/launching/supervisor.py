@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO
 
 from gazegraph.files.storage import write_text
+from gazegraph.graph.launch_file import LaunchDescription, NodeDescription, package_prefix
 from gazegraph.graph.leftovers import launch_directory
-from gazegraph.launching.launch_file import LaunchDescription, NodeDescription, package_prefix
 from gazegraph.paths import ROS_PACKAGE
 
 _SHUTDOWN_SECONDS = 10

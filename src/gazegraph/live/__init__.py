@@ -1,0 +1,1 @@
+"""A running graph as a program sees it, with ROS or without."""
