@@ -26,7 +26,8 @@ class FileTracker(Tracker):
         self.screen = recording.screen
         points = {eye: recording.to_points(gaze) for eye, gaze in recording.eyes.items()}
         self._points = [points.get(side, points.get("both")) for side in ("left", "right")]
-        self._pupils = [recording.pupils.get(side) for side in ("left", "right")]
+        in_mm = recording.pupils if recording.pupil_unit == "mm" else {}
+        self._pupils = [in_mm[side] / 1000 if side in in_mm else None for side in ("left", "right")]
         elapsed = np.diff(recording.times, prepend=recording.times[0]).clip(0).cumsum()
         self._times, self._next = self.clock() + np.rint(elapsed * SECOND).astype(np.int64), 0
 
