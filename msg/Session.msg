@@ -7,3 +7,4 @@ bool recording          # a bag is being written
 string bag              # its folder on the recorder's computer
 string directory        # where bags go; empty unless recording is wanted
 bool consent            # the participant or their guardian has agreed to be recorded
+bool withdrawn          # they took their consent back, so nothing may be recorded

@@ -1,10 +1,11 @@
 """Sessions, trials, and the record of how a result was computed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from math import nan
 
 from gazegraph.messages.base import UNKNOWN, Header, Message, Point
+from gazegraph.messages.calibration import CalibrationPoint
 
 
 class MarkerKind(IntEnum):
@@ -45,6 +46,7 @@ class Session(Message):
     bag: str = ""
     directory: str = ""
     consent: bool = False
+    withdrawn: bool = False
 
 
 @dataclass(slots=True)
@@ -55,17 +57,22 @@ class Calibration(Message):
     session: str
     reason: str
     document: str
+    error: float = nan
+    points: list[CalibrationPoint] = field(default_factory=list)
+    file: str = ""
 
 
 @dataclass(slots=True)
 class Settings(Message):
-    """One node's parameters."""
+    """One node's parameters, and what it offers."""
 
     header: Header
     node: str
     stage: str
     version: str
     parameters: str
+    topics: list[str] = field(default_factory=list)
+    services: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -75,3 +82,14 @@ class Terms(Message):
     header: Header
     attribution: str
     needs_consent: bool
+
+
+@dataclass(slots=True)
+class Playback(Message):
+    """The bag that is being played. Times are in seconds."""
+
+    header: Header
+    bag: str
+    position: float
+    duration: float
+    ended: bool = False
