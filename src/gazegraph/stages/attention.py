@@ -50,6 +50,7 @@ class Attention(Stage[AttentionParameters]):
     """Says which target is being looked at, and when each look starts and ends."""
 
     parameters_type = AttentionParameters
+    shares_results = True
     kept = topics.ALL_TARGETS
 
     def __init__(self, parameters: AttentionParameters) -> None:

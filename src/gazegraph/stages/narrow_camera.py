@@ -36,6 +36,7 @@ class NarrowCamera(CameraDriver[Parameters]):
     """Publishes the close view of the eyes: the window last asked for, or else all of it."""
 
     parameters_type = Parameters
+    publishes_frames = True
     simulator: SimulatedNarrow | None
 
     def __init__(self, parameters: Parameters) -> None:

@@ -48,6 +48,7 @@ class RobotBridge(Stage[RobotBridgeParameters]):
     """
 
     parameters_type = RobotBridgeParameters
+    shares_results = True
 
     def __init__(self, parameters: RobotBridgeParameters) -> None:
         super().__init__(parameters)

@@ -30,6 +30,7 @@ class WideCamera(CameraDriver[Parameters]):
     """Publishes the view of the whole person in colour, and its depth if there is any."""
 
     parameters_type = Parameters
+    publishes_frames = True
 
     def __init__(self, parameters: Parameters) -> None:
         rig = load_rig(parameters.rig_file)
