@@ -58,6 +58,7 @@ class Recorder(Stage[RecorderParameters]):
     """
 
     parameters_type = RecorderParameters
+    shares_results = True
     kept = topics.SESSION
 
     def __init__(self, parameters: RecorderParameters) -> None:

@@ -75,6 +75,7 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
     """Publishes the gaze of a Tobii, a simulated tracker or a file, and calibrates the tracker."""
 
     parameters_type = TobiiDriverParameters
+    shares_results = True
     kept = topics.TRACKER
 
     def __init__(self, parameters: TobiiDriverParameters) -> None:
