@@ -40,6 +40,7 @@ class GazeEstimator(PointCalibratedStage[GazeEstimatorParameters, Eyes, Eyes]):
     """Turns limbi into the visual axis, its reflection in the cornea, and its error."""
 
     parameters_type = GazeEstimatorParameters
+    shares_results = True
     kept = topics.PROFILE
 
     def __init__(self, parameters: GazeEstimatorParameters) -> None:
