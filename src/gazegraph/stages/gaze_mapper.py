@@ -55,6 +55,7 @@ class GazeMapper(PointCalibratedStage[GazeMapperParameters, Row, Look]):
     """Turns pupil and glints into gaze on a screen, once it has the person's mapping."""
 
     parameters_type = GazeMapperParameters
+    shares_results = True
     kept = topics.MAPPING
 
     def __init__(self, parameters: GazeMapperParameters) -> None:
