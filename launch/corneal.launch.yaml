@@ -3,7 +3,10 @@ launch:
   - group:
       - include:
           file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
-          arg: [{name: rig_kind, value: corneal}]
+          arg:
+            - {name: rig_kind, value: corneal}
+            - {name: rig_topics, value: eye/limbus eye/image face}
+            - {name: calibrated_node, value: gaze_estimator}
       - arg: {name: wide_source, default: "0", description: "Device, video, folder of images or sim"}
       - arg: {name: depth_source, default: "", description: "The same, for depth; empty if none"}
       - arg: {name: narrow_source, default: "2", description: "Device, video, folder of images or sim"}
