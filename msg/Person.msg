@@ -13,6 +13,7 @@ float64 head_pitch                # rad from that line, up
 float64 head_roll                 # rad from the picture's +x towards +y
 float64 depth_sigma               # m; standard deviation of the distance
 float64 eye_spacing               # px between the eyes, were the head not turned
+float64 limbus_radius             # m; expected for the age
 PersonEye[] eyes                  # left, then right
 uint8 method                      # one of the constants above
 geometry_msgs/Vector3 direction   # unit vector; where the face appears to look, uncalibrated

@@ -5,9 +5,22 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
 
+_WELL_LIT = 110
+_MAX_GAIN = 8
+
 
 def grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
+
+
+def colour(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 3 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR))
+
+
+def levelled(pixels: Pixels) -> Pixels:
+    """Brighten a dim piece of a picture, for networks that learned on well lit ones."""
+    gain = _WELL_LIT / max(*cv2.mean(pixels), _WELL_LIT / _MAX_GAIN)
+    return pixels if gain <= 1 else np.asarray(cv2.convertScaleAbs(pixels, alpha=gain))
 
 
 def edge_directions(pixels: Pixels, faint: float) -> tuple[Floats, Floats]:
@@ -27,14 +40,20 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
 
 
 def patch(
-    pixels: Pixels, centre: Floats, size: tuple[int, int], step: float, roll: float = 0.0
+    pixels: Pixels,
+    centre: Floats,
+    size: tuple[int, int],
+    step: float,
+    roll: float = 0.0,
+    mirrored: bool = False,
 ) -> tuple[Pixels, Floats]:
     """Return `size` (width, height) pixels round `centre`, and the matrix from them to the image.
 
     They lie `step` image pixels apart, in rows that are turned by `roll`.
     """
     cos, sin = step * np.cos(roll), step * np.sin(roll)
-    linear = np.array([[cos, -sin], [sin, cos]])
+    across = -1 if mirrored else 1
+    linear = np.array([[across * cos, -sin], [across * sin, cos]])
     to_image = np.column_stack([linear, centre - linear @ (np.array(size) - 1) / 2])
     # Averaging a few samples for each pixel curbs noise, at a cost that ignores the image's size.
     fine = 2 if step > 1.5 else 1

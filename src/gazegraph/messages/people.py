@@ -5,6 +5,7 @@ from enum import IntEnum
 from math import nan
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats
 from gazegraph.messages.base import UNKNOWN, Header, Message, Point, Pose, Side, Status, Vector
@@ -36,6 +37,7 @@ class PersonEye(Message):
     iris_radius: float = nan
     lids: Floats = field(default_factory=lambda: np.zeros(0))
     openness: float = nan
+    highlights: NDArray[np.float32] = field(default_factory=lambda: np.zeros(0, np.float32))
 
 
 @dataclass(slots=True)
@@ -51,6 +53,7 @@ class Person(Message):
     head_roll: float = nan
     depth_sigma: float = nan
     eye_spacing: float = nan
+    limbus_radius: float = nan
     eyes: list[PersonEye] = field(default_factory=list)
     method: Method = Method.HEAD
     direction: Vector = UNKNOWN
