@@ -20,3 +20,4 @@ float64 screen_y                 # 0 at the screen's top edge, 1 at its bottom
 float64 reflection_u             # px of the full narrow image where the first valid eye
 float64 reflection_v             # px; mirrors the point of gaze
 EyeGaze[] eyes                   # each eye that the source reports
+uint32 person                    # whose it is, as in People; 0 if the source tells nobody apart

@@ -36,6 +36,7 @@ class Gaze(Message):
     reflection_u: float = nan
     reflection_v: float = nan
     eyes: list[EyeGaze] = field(default_factory=list)
+    person: int = 0
 
 
 @dataclass(slots=True)
