@@ -14,6 +14,7 @@ from gazegraph.messages.features import EyeFeatures
 from gazegraph.messages.gaze import Gaze, Screen
 from gazegraph.messages.lens import LensState
 from gazegraph.messages.limbus import Limbus
+from gazegraph.messages.people import People
 from gazegraph.messages.recalibration import Anchor, Recalibration, Saccade
 from gazegraph.messages.study import Calibration, Marker, Session, Settings, Terms
 
@@ -47,6 +48,7 @@ WIDE_DEPTH_INFO = Topic("wide/depth/camera_info", CameraInfo, Delivery.IMAGES)
 NARROW_IMAGE = Topic("narrow/image_raw", Image, Delivery.IMAGES)
 NARROW_INFO = Topic("narrow/camera_info", CameraInfo, Delivery.IMAGES)
 NARROW_WINDOW = Topic("narrow/window", Window)
+PEOPLE = Topic("people", People)
 FACE = Topic("face", Face)
 EYE_IMAGE = Topic("eye/image", EyeImage, Delivery.IMAGES)
 EYE_LIMBUS = Topic("eye/limbus", Limbus)
