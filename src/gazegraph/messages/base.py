@@ -58,6 +58,8 @@ class Status(IntEnum):
     DEFOCUSED = 5
     LOST = 6
     UNCALIBRATED = 7
+    UNSURE = 8
+    """Only in `Attention`: there is gaze, but its error is too wide for the targets."""
 
     @classmethod
     def _missing_(cls, value: object) -> "Status":
