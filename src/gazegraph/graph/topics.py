@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from gazegraph.messages.attention import Attention, Look, Targets, TransformStamped
 from gazegraph.messages.base import Message
+from gazegraph.messages.calibration import CalibrationPoints, Run, Validation
 from gazegraph.messages.camera import CameraInfo, Image, Window
 from gazegraph.messages.cornea import CorneaFaces
 from gazegraph.messages.diagnostics import DiagnosticArray
@@ -16,7 +17,7 @@ from gazegraph.messages.lens import LensState
 from gazegraph.messages.limbus import Limbus
 from gazegraph.messages.people import People
 from gazegraph.messages.recalibration import Anchor, Recalibration, Saccade
-from gazegraph.messages.study import Calibration, Marker, Session, Settings, Terms
+from gazegraph.messages.study import Calibration, Marker, Playback, Session, Settings, Terms
 
 M = TypeVar("M", bound=Message)
 
@@ -66,6 +67,9 @@ MAPPING = Topic("calibration/mapping", Calibration, Delivery.LATCHED)
 WARP = Topic("calibration/warp", Calibration, Delivery.LATCHED)
 TRACKER = Topic("calibration/tracker", Calibration, Delivery.LATCHED)
 SUBJECT = Topic("calibration/subject", Calibration, Delivery.LATCHED)
+POINTS = Topic("calibration/points", CalibrationPoints, Delivery.LATCHED)
+VALIDATION = Topic("calibration/validation", Validation, Delivery.LATCHED)
+RUN = Topic("calibration/run", Run, Delivery.LATCHED)
 TARGETS = Topic("targets", Targets)
 ALL_TARGETS = Topic("targets/all", Targets, Delivery.LATCHED)
 TARGET_FRAMES = Topic("targets/frames", TransformStamped)
@@ -78,6 +82,7 @@ CORNEA_FACES = Topic("cornea/faces", CorneaFaces)
 MARKERS = Topic("markers", Marker)
 SESSION = Topic("session", Session, Delivery.LATCHED)
 SETTINGS = Topic("settings", Settings, Delivery.LATCHED)
+PLAYBACK = Topic("playback", Playback, Delivery.LATCHED)
 TERMS = Topic("terms", Terms, Delivery.LATCHED)
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray)
 
