@@ -9,6 +9,7 @@ from gazegraph.messages.base import Message
 from gazegraph.messages.calibration import CalibrationPoints, Run, Validation
 from gazegraph.messages.camera import CameraInfo, Image, Window
 from gazegraph.messages.cornea import CorneaFaces
+from gazegraph.messages.cues import Cues
 from gazegraph.messages.diagnostics import DiagnosticArray
 from gazegraph.messages.face import EyeImage, Face
 from gazegraph.messages.features import EyeFeatures
@@ -57,6 +58,8 @@ EYE_FEATURES = Topic("eye/features", EyeFeatures)
 LENS_STATE = Topic("lens/state", LensState)
 GAZE_RAW = Topic("gaze_raw", Gaze)
 GAZE = Topic("gaze", Gaze)
+PEOPLE_GAZE = Topic("people/gaze", Gaze)
+CUES = Topic("cues", Cues)
 TRUTH = Topic("truth/gaze", Gaze)
 SCREEN = Topic("screen", Screen, Delivery.LATCHED)
 SACCADES = Topic("saccades", Saccade)
