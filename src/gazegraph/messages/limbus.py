@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from gazegraph.messages.base import Header, Message, Status
 from gazegraph.messages.face import EyeCamera
+from gazegraph.messages.people import NOBODY
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,7 @@ class EyeLimbus(Message):
     edges: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
     pupil: Ellipse = field(default_factory=Ellipse)
     pupil_edges: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
+    highlights: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
 
 
 @dataclass(slots=True)
@@ -40,3 +42,4 @@ class Limbus(Message):
     header: Header
     status: Status
     eyes: list[EyeLimbus] = field(default_factory=list)
+    person: int = NOBODY

@@ -11,6 +11,7 @@ from gazegraph.messages.base import Side, Status
 from gazegraph.messages.face import EyeImage
 from gazegraph.messages.images import decompress
 from gazegraph.messages.limbus import EyeLimbus, Limbus
+from gazegraph.messages.people import NOBODY
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,13 @@ class LimbusTracker(Stage[LimbusTrackerParameters]):
         self._trackers: dict[Side, EyeTracker] = defaultdict(lambda: EyeTracker(parameters.method))
         self._limbus = self.advertise(topics.EYE_LIMBUS)
         self.subscribe(topics.EYE_IMAGE, self._on_image, required=True)
+        self._person = NOBODY
         self.on_new_session(self._trackers.clear)
 
     def _on_image(self, frame: EyeImage) -> None:
+        if frame.person not in (self._person, NOBODY):
+            self._person = frame.person
+            self._trackers.clear()
         crops = frame.crops if frame.status == Status.VALID else []
         eyes = [EyeLimbus(crop.view, Status.LOST) for crop in crops]
         try:
@@ -44,4 +49,4 @@ class LimbusTracker(Stage[LimbusTrackerParameters]):
         finally:
             # A frame that cannot be read still gets its answer. VALID is the lowest status.
             status = min((eye.status for eye in eyes), default=frame.status or Status.LOST)
-            self._limbus.publish(Limbus(frame.header, status, eyes))
+            self._limbus.publish(Limbus(frame.header, status, eyes, frame.person))
