@@ -6,36 +6,44 @@ import os
 import zlib
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-import charset_normalizer
+import chardet
 import yaml
 
 from gazegraph.errors import InputError
 
 Document = dict[str, Any]
 MAX_YAML_BYTES = 4 * 2**20
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
+MAX_YAML_REPEATS = 10**5
+"""Values that aliases may add to a document: nested, they multiply."""
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _SNIFFED_BYTES = 2**22
-_PARTS_OF_CHARACTERS = bytes(range(128, 256))
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
 
 @contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which replaces `path` only if the block succeeds."""
+def atomic_write(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """Yield a path to write to, which replaces `path` only if the block succeeds.
+
+    A `private` file, as any that shows a person must be, is readable by this user alone.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.stem}.{os.getpid()}.partial{path.suffix}")
     try:
+        if private:
+            partial.touch(PRIVATE_FILE)
         yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, *, private: bool = False) -> None:
     """Replace `path` atomically with UTF-8 text."""
-    with atomic_write(path) as partial:
+    with atomic_write(path, private=private) as partial:
         partial.write_text(text, encoding="utf-8")
 
 
@@ -51,15 +59,12 @@ def open_text(path: Path) -> Iterator[TextIO]:
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as handle:
-            head = handle.read(_SNIFFED_BYTES)
-            whole = head.rstrip(_PARTS_OF_CHARACTERS) if len(head) == _SNIFFED_BYTES else head
-            fitting = charset_normalizer.from_bytes(whole, cp_isolation=_ENCODINGS, threshold=99)
-            # Its own ranking takes short UTF-8 text with rare signs for cp1252.
-            match = min(fitting, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-            if match is None or "\0" in str(match).rstrip("\0"):
+            head = handle.read(_SNIFFED_BYTES).rstrip(b"\0")
+            found = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)
+            if found["encoding"] is None:
                 raise InputError(f"{path} is not text; save it as CSV or text in UTF-8")
             handle.seek(0)
-            encoding = "utf_8_sig" if match.encoding in ("ascii", "utf_8") else match.encoding
+            encoding = found["encoding"].replace("ascii", "utf-8")
             yield io.TextIOWrapper(handle, encoding, errors="replace")
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', '') or error}") from None
@@ -79,8 +84,25 @@ def read_text(path: Path, max_bytes: int) -> str:
     return text
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML would silently keep the last of two equal keys."""
+class _StrictLoader(yaml.SafeLoader):
+    """PyYAML would silently keep the last of two equal keys, and follow aliases without end."""
+
+    _repeats = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        is_alias = self.check_event(yaml.AliasEvent)  # type: ignore[no-untyped-call]
+        node = super().compose_node(parent, index)
+        if is_alias and node:
+            self._count_repeats(node)
+        return node
+
+    def _count_repeats(self, node: yaml.Node) -> None:
+        self._repeats += 1
+        if self._repeats > MAX_YAML_REPEATS or node.end_mark is None:
+            raise yaml.MarkedYAMLError(problem="its aliases repeat too much; write the values out")
+        if isinstance(node, yaml.CollectionNode):
+            for child in chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value:
+                self._count_repeats(child)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
@@ -93,7 +115,7 @@ class _UniqueKeyLoader(yaml.SafeLoader):
 def parse_yaml(text: str, source: object) -> Document:
     """Parse a YAML mapping; `source` names it in errors."""
     try:
-        content = yaml.load(text, _UniqueKeyLoader)
+        content = yaml.load(text, _StrictLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{source} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(content, dict):
