@@ -34,7 +34,7 @@ class McapFile:
     """
 
     def __init__(self, path: Path) -> None:
-        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         self._pending = _Pending()
         self._end, self._index = 0, b""
         self.writer = Writer(self._pending, use_summary_offsets=False)

@@ -46,6 +46,7 @@ class Player(Driver[PlayerParameters]):
     """Publishes a bag's topics under its own namespace, and the bag's time on ``/clock``."""
 
     parameters_type = PlayerParameters
+    publishes_frames = True
 
     def __init__(self, parameters: PlayerParameters) -> None:
         super().__init__(parameters)

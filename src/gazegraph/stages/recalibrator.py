@@ -57,6 +57,7 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
     """Corrects gaze on a screen with a warp that it learns from saccades and anchors."""
 
     parameters_type = RecalibratorParameters
+    shares_results = True
     kept = topics.WARP
 
     def __init__(self, parameters: RecalibratorParameters) -> None:
