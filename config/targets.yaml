@@ -1,4 +1,5 @@
-# Things that may be looked at. Copy this, edit it, and launch with targets:=FILE.
+# Things that may be looked at. Copy this, edit it, and launch with targets:=FILE,
+# or give it to export and report as --targets FILE.
 format: gazegraph/targets
 version: 1
 
@@ -25,3 +26,23 @@ targets:
 
   # Something that moves with a TF frame.
   # gripper: {frame: tool0, position_m: [0, 0, 0], radius_m: 0.05}
+
+# On the screen, places are pixels if this line gives its resolution.
+# screen_px: [1920, 1080]
+
+# For export and report, each stimulus may have targets of its own, and areas have more forms.
+stimuli:
+  chase:
+    # An ellipse, by the left, top, right and bottom of the box round it.
+    sun: {ellipse: [0.8, 0.05, 0.95, 0.3]}
+    hill: {polygon: [[0, 1], [0.3, 0.6], [0.6, 1]]}
+    # Any form moves if it has places by seconds since the stimulus came on. It glides from one
+    # to the next, and is absent before the first and after the last.
+    car:
+      screen:
+        0: [0, 0.4, 0.2, 0.55]
+        2.5: [0.8, 0.4, 1, 0.55]
+
+# Where a stimulus's picture lay, unless it was centred and as large as fits the screen.
+pictures:
+  chase: [0, 0.1, 1, 0.9]
