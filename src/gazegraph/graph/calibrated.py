@@ -1,16 +1,21 @@
 """Stages that hold one person's calibration: kept, recorded, saved and reset in one way."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from gazegraph.errors import InputError
 from gazegraph.files.storage import Document, dump_yaml, parse_yaml, read_yaml, write_yaml
 from gazegraph.graph.stage import P, Stage
-from gazegraph.graph.topics import Topic
+from gazegraph.graph.topics import SESSION, Topic
 from gazegraph.messages import services
 from gazegraph.messages.base import Header
 from gazegraph.messages.services import Empty, FileRequest, Outcome
-from gazegraph.messages.study import Calibration
+from gazegraph.messages.study import Calibration, Session
+
+OWNER_KEY = "participant"
+"""Of a saved file: whose session it was saved in."""
 
 
 class CalibratedStage(Stage[P], ABC):
@@ -24,8 +29,11 @@ class CalibratedStage(Stage[P], ABC):
     def __init__(self, parameters: P) -> None:
         super().__init__(parameters)
         self.last_stamp = 0
+        self.announced = Calibration(Header(), "", "", "")
+        self._participant = ""
         self._calibration = self.advertise(self.kept)
-        self.on_new_session(self._forget_person)
+        self.on_new_session(self._on_new_session)
+        self.subscribe(SESSION, self._note_participant)
         self.serve("reset", services.TRIGGER, self._reset)
         self.serve("save", services.FILE, self._save)
         self.serve("load", services.FILE, self._load)
@@ -41,12 +49,23 @@ class CalibratedStage(Stage[P], ABC):
         A damaged document raises `InputError` naming `source`, and changes nothing.
         """
 
+    def forget_person(self) -> None:
+        """Called when a session starts. Extend it to drop more than the calibration."""
+        self.adopt(None, "session")
+
     def announce(self, reason: str) -> None:
         """Publish the calibration that holds for samples later than `last_stamp`."""
-        document = self.calibration()
-        text = dump_yaml(document) if document else ""
+        if self._text() != self.announced.document:
+            self.note_origin()
         header = Header(self.last_stamp)
-        self._calibration.publish(Calibration(header, self.session_id, reason, text))
+        self.announced = replace(
+            self.announced, header=header, session=self.session_id, reason=reason
+        )
+        self._calibration.publish(self.announced)
+
+    def note_origin(self, **origin: Any) -> None:
+        """Say how the calibration in force came about, in fields of `Calibration`."""
+        self.announced = Calibration(Header(), "", "", self._text(), **origin)
 
     def start(self) -> None:
         self.announce("start")
@@ -54,10 +73,18 @@ class CalibratedStage(Stage[P], ABC):
     def restore(self, message: Calibration) -> None:
         source = self.kept.name
         self.adopt(parse_yaml(message.document, source) if message.document else None, source)
+        self.note_origin(error=message.error, points=message.points, file=message.file)
         self.session_id, self.last_stamp = message.session, message.header.stamp
 
-    def _forget_person(self) -> None:
-        self.adopt(None, "session")
+    def _text(self) -> str:
+        document = self.calibration()
+        return dump_yaml(document) if document else ""
+
+    def _note_participant(self, session: Session) -> None:
+        self._participant = session.participant
+
+    def _on_new_session(self) -> None:
+        self.forget_person()
         self.announce("session")
 
     def _reset(self, _: Empty) -> Outcome:
@@ -69,14 +96,29 @@ class CalibratedStage(Stage[P], ABC):
         document, path = self.calibration(), Path(request.path).expanduser()
         if document is None:
             raise InputError("there is no calibration to save; calibrate first")
-        # Any node may call this, so it must not be a way to replace unrelated files.
-        if path.exists() and read_yaml(path).get("format") != document["format"]:
-            raise InputError(f"{path} exists and holds something else; choose another path")
-        write_yaml(path, document)
+        write_calibration(path, document, self._participant)
         return Outcome(message=f"saved {path.resolve()}")
 
     def _load(self, request: FileRequest) -> Outcome:
         path = Path(request.path).expanduser()
-        self.adopt(read_yaml(path), path)
+        document = read_yaml(path)
+        owner = document.pop(OWNER_KEY, "")
+        self.adopt(document, path)
+        self.note_origin(file=str(path))
         self.announce("load")
-        return Outcome(message=f"loaded {path}")
+        whose = f", which was saved for {owner}" if owner and owner != self._participant else ""
+        return Outcome(message=f"loaded {path}{whose}")
+
+
+def write_calibration(path: Path, document: Document, participant: str) -> None:
+    """Write a calibration, replacing no file but the same participant's of the same kind."""
+    if path.exists():
+        held = read_yaml(path)
+        if held.get("format") != document["format"]:
+            raise InputError(f"{path} exists and holds something else; choose another path")
+        if (owner := str(held.get(OWNER_KEY, ""))) != participant:
+            raise InputError(
+                f"{path} holds the calibration of {owner or 'an unnamed person'}; "
+                "choose another path"
+            )
+    write_yaml(path, document | {OWNER_KEY: participant} if participant else document)

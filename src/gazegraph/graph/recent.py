@@ -28,11 +28,22 @@ class RecentSamples(Generic[T]):
 
     def during(self, request: PointRequest) -> list[T]:
         """Return the valid samples of the request's look: by default the last half second."""
-        end = request.end or (self._samples[-1][0] if self._samples else 0)
+        newest = self._samples[-1][0] if self._samples else 0
+        end = request.end or newest
         start = request.start or end - DEFAULT_LOOK
+        if 0 < newest < start:
+            raise InputError(lateness(newest, end))
         found = [s for stamp, s in self._samples if start <= stamp <= end and s is not None]
         if not found:
             raise InputError(
                 f"no eye was tracked during that look, or it is over {KEPT_SECONDS} s ago; redo it"
             )
         return found
+
+
+def lateness(newest: int, end: int) -> str:
+    """Say that the samples of a look that ended at `end` have not come."""
+    return (
+        f"gaze is {(end - newest) / SECOND:.1f} s late or has stopped, which is no fault of the "
+        "person's; see the nodes' health"
+    )

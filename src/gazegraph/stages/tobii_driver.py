@@ -6,6 +6,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from gazegraph.arrays import Floats, Mask
 from gazegraph.devices.tobii import CalibratingTracker, Sample, Tracker
 from gazegraph.devices.tobii_calibration import TrackerCalibration
 from gazegraph.devices.tobii_clock import ClockMap
@@ -16,15 +19,14 @@ from gazegraph.errors import DeviceError, InputError
 from gazegraph.files.storage import Document, check_format, refusing_damage, stamp_format
 from gazegraph.geometry.screen import read_screen
 from gazegraph.graph import topics
-from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.driver import Driver
 from gazegraph.graph.health import Level
 from gazegraph.graph.parameters import Parameters, parameter
-from gazegraph.messages import services
+from gazegraph.graph.point_calibrated import PointCalibratedStage
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.recalibration import Anchor
-from gazegraph.messages.services import Empty, Outcome, PointRequest, Solution
+from gazegraph.messages.services import Empty, Outcome, PointRequest
 from gazegraph.messages.study import Marker, MarkerKind, Terms
 from gazegraph.recordings.gaze_samples import EYES, GazeOptions
 from gazegraph.sim.tobii import SimulatedTracker
@@ -71,12 +73,13 @@ class TobiiDriverParameters(Parameters):
     )
 
 
-class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverParameters]):
+class TobiiDriver(Driver[TobiiDriverParameters], PointCalibratedStage[TobiiDriverParameters, None, str]):
     """Publishes the gaze of a Tobii, a simulated tracker or a file, and calibrates the tracker."""
 
     parameters_type = TobiiDriverParameters
     shares_results = True
     kept = topics.TRACKER
+    error_caveat = " at those same points; validate on others"
 
     def __init__(self, parameters: TobiiDriverParameters) -> None:
         super().__init__(parameters)
@@ -84,10 +87,8 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
         self._terms = self.advertise(topics.TERMS)
         self._truth, self._anchors = self.advertise(topics.TRUTH), self.advertise(topics.ANCHORS)
         self.subscribe(topics.MARKERS, self._on_marker)
-        self.serve("add_point", services.ADD_POINT, self._add_point)
-        self.serve("solve", services.SOLVE, self._solve)
         self.tracker: Tracker | None = None
-        self._procedure = TrackerCalibration()
+        self._procedure = TrackerCalibration(self.drop_points)
         self._binocular: Binocular | None = None
 
     @property
@@ -180,17 +181,22 @@ class TobiiDriver(Driver[TobiiDriverParameters], CalibratedStage[TobiiDriverPara
             elif marker.kind == MarkerKind.STIMULUS_ON and 0 < math.hypot(*spot) < 2:
                 self.tracker.show(spot)
 
-    def _add_point(self, request: PointRequest) -> Outcome:
-        """Have the tracker record a look at screen_x and screen_y, which must be on show now."""
-        spot = request.screen_x, request.screen_y
-        return Outcome(message=self._procedure.add(request.id, spot))
+    def samples_of(self, request: PointRequest) -> list[None]:
+        """The tracker takes its own, so the target must be on show now."""
+        return []
 
-    def _solve(self, _: Empty) -> Solution:
-        """Have the tracker calibrate itself from the points added, and report its residuals."""
-        solution = self._procedure.solve()
+    def look(self, request: PointRequest, samples: list[None]) -> str:
+        self._procedure.add(request.id, (request.screen_x, request.screen_y))
+        return request.id
+
+    def fit(self, looks: list[str]) -> tuple[Floats, Mask]:
+        errors = self._procedure.solve(looks)
         self._report_inheritance()
-        self.announce("solve")
-        return solution
+        return errors, np.isfinite(errors)
+
+    def _cancel(self, request: Empty) -> Outcome:
+        self._procedure.finish()
+        return super()._cancel(request)
 
     def calibration(self) -> Document | None:
         model, data = self._procedure.model, base64.b64encode(self._procedure.data).decode()
