@@ -7,3 +7,4 @@ string document            # YAML, as in the saved file; empty if there is none
 float64 error              # rad; as solve gave it, and NaN if it was not solved here
 CalibrationPoint[] points  # the looks that it was solved from
 string file                # the file that load took it from
+string room                # YAML of the room's lights as known then, which are nobody's own

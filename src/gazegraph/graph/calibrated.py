@@ -53,13 +53,17 @@ class CalibratedStage(Stage[P], ABC):
         """Called when a session starts. Extend it to drop more than the calibration."""
         self.adopt(None, "session")
 
+    def room(self) -> str:
+        """Return YAML of what it knows of the room, which outlasts the person."""
+        return ""
+
     def announce(self, reason: str) -> None:
         """Publish the calibration that holds for samples later than `last_stamp`."""
         if self._text() != self.announced.document:
             self.note_origin()
         header = Header(self.last_stamp)
         self.announced = replace(
-            self.announced, header=header, session=self.session_id, reason=reason
+            self.announced, header=header, session=self.session_id, reason=reason, room=self.room()
         )
         self._calibration.publish(self.announced)
 

@@ -60,6 +60,7 @@ class Calibration(Message):
     error: float = nan
     points: list[CalibrationPoint] = field(default_factory=list)
     file: str = ""
+    room: str = ""
 
 
 @dataclass(slots=True)

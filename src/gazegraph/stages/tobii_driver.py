@@ -73,7 +73,9 @@ class TobiiDriverParameters(Parameters):
     )
 
 
-class TobiiDriver(Driver[TobiiDriverParameters], PointCalibratedStage[TobiiDriverParameters, None, str]):
+class TobiiDriver(
+    Driver[TobiiDriverParameters], PointCalibratedStage[TobiiDriverParameters, None, str]
+):
     """Publishes the gaze of a Tobii, a simulated tracker or a file, and calibrates the tracker."""
 
     parameters_type = TobiiDriverParameters
