@@ -46,7 +46,7 @@ def test_a_moving_target_is_taken_where_it_was_at_capture():
             state = run.look(((step - 15) / 2, 0), 1 / 60)
         assert state.target == "ball"
         assert state.dwell == pytest.approx(0.72, abs=0.04)
-    assert len(run.all) < 15
+    assert run.all[-1].header.stamp == ahead.stamp
 
 
 @pytest.mark.parametrize("lifetime", [0, 0.5], ids=["removed", "lapsed"])

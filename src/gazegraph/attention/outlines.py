@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from gazegraph.geometry.vectors import angle, cross, dot, minus, normalised, plus
 from gazegraph.messages.base import Point, Vector
@@ -14,6 +15,9 @@ SMALLEST_RADIUS = math.radians(0.5)
 """People do not aim at a point more closely than this."""
 ATTRACTION = math.radians(20) ** 2
 """The prior: beyond what its area would, a target draws as much gaze as this solid angle."""
+_SMALLEST_SIGMA = math.radians(0.1)
+_RULED_OUT = 0.05
+"""Of the likelihood at a target's centre: for a point, that of a gaze one error95 away."""
 
 
 class Outline(ABC):
@@ -92,6 +96,42 @@ class Rectangle(Outline):
 
     def _clearances(self, gaze: Vector) -> list[float]:
         return [math.asin(max(-1.0, min(dot(edge, gaze), 1.0))) for edge in self._inward]
+
+
+class Verdict(NamedTuple):
+    """The likeliest name, the probability of each, and whether one can tell at all."""
+
+    target: str
+    chances: dict[str, float]
+    sure: bool
+
+
+def spread(error95: float) -> float:
+    """Return the sigma of a normal spread with that error radius."""
+    return max(error95 / SIGMAS_IN_95, _SMALLEST_SIGMA)
+
+
+def judge(outlines: Sequence[Outline], gaze: Vector, error95: float) -> Verdict:
+    """Return what a unit `gaze` with that error radius (rad) is on.
+
+    One cannot tell when a target is within the error and narrower than it, unless some target is
+    likelier than all else together.
+
+    >>> lens = [Disc("lens", (0, 0, 1), math.radians(3))]
+    >>> [judge(lens, (0, 0, 1), math.radians(error95)).sure for error95 in (2, 10, 30)]
+    [True, True, False]
+    """
+    sigma = spread(error95)
+    chances = probabilities(outlines, gaze, sigma)
+    best = max(chances, key=chances.__getitem__)
+    clear = best != NOTHING and chances[best] >= 0.5
+    sure = clear or not any(_is_in_doubt(outline, gaze, sigma) for outline in outlines)
+    return Verdict(best, chances, sure)
+
+
+def _is_in_doubt(outline: Outline, gaze: Vector, sigma: float) -> bool:
+    at_best = outline.share(outline.direction, sigma, 0)
+    return at_best < 0.5 and outline.share(gaze, sigma, 0) >= _RULED_OUT * at_best
 
 
 def probabilities(

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import deque
+from collections.abc import Sequence
 
 from gazegraph.attention.frames import Frames
 from gazegraph.attention.outlines import Disc, Outline, Rectangle
@@ -16,6 +17,8 @@ MAX_TARGETS = 256
 MAX_NAME_LENGTH = 200
 HISTORY = 5 * SECOND
 REFLECTED_FACE = "face"
+CAMERA = Target("camera", radius=0.05, eye_contact=True)
+"""The lens itself, and the robot's eyes if they are beside it."""
 _FARTHEST = 1e6
 _KEPT_VERSIONS = 600
 # Faces are found after the gaze of their frame. Using them only once they are sure to have come
@@ -23,6 +26,7 @@ _KEPT_VERSIONS = 600
 _FACE_DELAY = SECOND // 5
 _FACE_LIFETIME = SECOND
 _THINNEST_SIDE = 1e-4
+_SAME_DISTANCE = 0.3
 
 
 def check_target(target: Target) -> None:
@@ -57,6 +61,7 @@ class Scene:
         self.frames = Frames()
         self.screen: ScreenGeometry | None = None
         self._versions: dict[str, deque[tuple[int, Target | None]]] = {}
+        self._hidden: dict[str, Target] = {}
         self._faces: deque[CorneaFaces] = deque(maxlen=64)
 
     def change(self, changes: Targets) -> None:
@@ -67,10 +72,21 @@ class Scene:
             check_target(target)
         stamp, frame = changes.header.stamp, changes.header.frame_id
         for name in self._versions.keys() & changes.remove:
-            self._add(name, stamp, None)
+            self._add(name, stamp, self._hidden.pop(name, None))
         for target in changes.targets:
             framed = dataclasses.replace(target, frame_id=(target.frame_id or frame).lstrip("/"))
+            last = self._last(target.name)
+            if not target.for_session:
+                self._hidden.pop(target.name, None)
+            elif last and not (last.for_session or last.lifetime):
+                self._hidden[target.name] = last
             self._add(target.name, stamp, framed)
+
+    def end_session(self, stamp: int) -> None:
+        """Remove the targets that were for the session, and bring back those that they hid."""
+        self._faces.clear()
+        lasts = map(self._last, self._versions)
+        self.change(Targets(Header(stamp), remove=[t.name for t in lasts if t and t.for_session]))
 
     def add_faces(self, faces: CorneaFaces) -> None:
         if faces.status == Status.VALID and faces.faces:
@@ -102,8 +118,13 @@ class Scene:
         found = (self.target(name, max(stamp, v[-1][0])) for name, v in self._versions.items())
         return [target for target in found if target]
 
-    def seen_from(self, eye: Point, sample: Header) -> tuple[list[Outline], list[Target]]:
-        """Return the outlines at a sample's stamp, and the targets whose place is unknown."""
+    def seen_from(
+        self, eye: Point, sample: Header, heads: Sequence[Disc] = ()
+    ) -> tuple[list[Outline], list[Target]]:
+        """Return the outlines at a sample's stamp, and the targets whose place is unknown.
+
+        `heads` are those of other people in view.
+        """
         outlines, unplaced = [], []
         for name in self._versions:
             if target := self.target(name, sample.stamp):
@@ -112,12 +133,9 @@ class Scene:
                 else:
                     unplaced.append(target)
         # A face that is a named target already must not compete with it.
-        faces = [
-            face
-            for face in self._reflected_faces(sample)
-            if all(angle(face.direction, known.direction) > face.radius for known in outlines)
-        ]
-        return outlines + faces, unplaced
+        for found in (heads, self._reflected_faces(sample)):
+            outlines += [face for face in found if not _has_a_name(face, outlines)]
+        return outlines, unplaced
 
     def outline(self, target: Target, eye: Point, sample: Header) -> Outline | None:
         """Return None if the target's frame, or the screen, is unknown."""
@@ -132,6 +150,9 @@ class Scene:
             return Disc(target.name, direction, target.angular_radius)
         places = [to_parent(frame, corner) for corner in corners(target, self.screen)]
         return Rectangle(target.name, eye, places)
+
+    def _last(self, name: str) -> Target | None:
+        return self._versions[name][-1][1] if name in self._versions else None
 
     def _add(self, name: str, stamp: int, target: Target | None) -> None:
         versions = self._versions.setdefault(name, deque(maxlen=_KEPT_VERSIONS))
@@ -148,6 +169,15 @@ class Scene:
                     if is_finite(*face.direction, face.angular_radius)
                 ]
         return []
+
+
+def _has_a_name(face: Disc, outlines: list[Outline]) -> bool:
+    """Return whether a target lies in the face's direction and, if known, at its distance."""
+    return any(
+        angle(face.direction, known.direction) <= face.radius
+        and not abs(face.distance - known.distance) > _SAME_DISTANCE
+        for known in outlines
+    )
 
 
 def frame_of(target: Target, screen: ScreenGeometry | None) -> str:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gazegraph.attention.anchors import Watch
-from gazegraph.attention.looks import LookTracker
-from gazegraph.attention.observer import Observer
+from gazegraph.attention.audience import Audience
+from gazegraph.attention.observer import Observer, Patience
 from gazegraph.attention.scene import HISTORY, Scene
 from gazegraph.attention.targets_file import read_targets
 from gazegraph.errors import InputError
@@ -20,12 +20,13 @@ from gazegraph.graph.stage import Stage
 from gazegraph.messages.attention import Shape, Target, Targets, TransformStamped
 from gazegraph.messages.base import SECOND, Header
 from gazegraph.messages.gaze import Gaze, Screen
+from gazegraph.messages.study import Session
 
 SLOT = SECOND // 64
 """The first sample in each slot is used. A 60 Hz source with some jitter has one at most."""
 _LATE = SECOND // 2
 _FRAME_WAIT = SECOND // 10
-_ANNOUNCE_EVERY = SECOND // 10
+_TIDY_EVERY = SECOND // 10
 _LONGEST_CLAIM_SECONDS = 3600
 
 
@@ -36,13 +37,19 @@ class AttentionParameters(Parameters):
         True, "Take faces in the corneal view that are no named target as the target 'face'"
     )
     settle: float = parameter(
-        0.05, "How long a target must be the likeliest for a look to start", minimum=0, maximum=5
+        Patience.settle,
+        "How long a target must be the likeliest for a look to start",
+        minimum=0,
+        maximum=5,
     )
     max_gap: float = parameter(
-        0.6, "The longest blink or loss of gaze that a look outlasts", minimum=0.1, maximum=10
+        Patience.max_gap,
+        "The longest blink or loss of gaze that a look outlasts",
+        minimum=0.1,
+        maximum=10,
     )
     assumed_error95: float = parameter(
-        0.035, "Error radius of gaze that states none", minimum=0.001, maximum=1
+        Patience.assumed_error95, "Error radius of gaze that states none", minimum=0.001, maximum=1
     )
 
 
@@ -59,6 +66,7 @@ class Attention(Stage[AttentionParameters]):
         self._stored_file: list[Target] = []
         self._announced = Targets(Header())
         self._latest = Header()
+        self._session_start = self._restored_at = self._tidied = 0
         self._begin()
         self._attention = self.advertise(topics.ATTENTION)
         self._looks = self.advertise(topics.LOOKS)
@@ -68,11 +76,12 @@ class Attention(Stage[AttentionParameters]):
         self.subscribe(topics.TARGETS, self._on_targets)
         self.subscribe(topics.TARGET_FRAMES, self._on_frame)
         self.subscribe(topics.SCREEN, self._on_screen)
-        self.on_new_session(self._interrupt)
+        self.subscribe(topics.SESSION, self._on_session)
         if parameters.reflected_faces:
             self.subscribe(topics.CORNEA_FACES, self._scene.add_faces)
 
     def restore(self, message: Targets) -> None:
+        self._restored_at = message.header.stamp
         lasting = [target for target in message.targets if not target.lifetime]
         self._stored_file = [target for target in lasting if target.file]
         self._scene.change(Targets(Header(), [target for target in lasting if not target.file]))
@@ -84,27 +93,48 @@ class Attention(Stage[AttentionParameters]):
             # A bag may be reprocessed on a computer that lacks the file.
             stored = [t for t in self._stored_file if t.file == str(path) and not path.exists()]
             self._scene.change(Targets(Header(), [*(stored or read_targets(path)), *sent]))
-        self._announce()
+        self._announce(0)
 
     def stop(self) -> None:
         self._interrupt()
 
     def _wants(self, stamp: int) -> bool:
         """Return whether a gaze sample of this stamp would be used."""
+        if 0 < self._session_start - stamp < HISTORY:  # the last person's, still on its way
+            return False
         return stamp // SLOT > self._latest.stamp // SLOT or stamp < self._latest.stamp - _LATE
 
     def _begin(self) -> None:
-        self._tracker = LookTracker(self.parameters.settle, self.parameters.max_gap)
-        self._observer = Observer(self._scene, self._tracker, self.parameters.assumed_error95)
+        given = self.parameters
+        patience = Patience(given.settle, given.max_gap, given.assumed_error95)
+        self._observer = Observer(self._scene, patience)
+        self._audience = Audience(self._scene, patience)
         self._waiting: deque[Gaze] = deque()
         self._watch: Watch | None = None
 
     def _interrupt(self) -> None:
         while self._waiting:
             self._decide(self._waiting.popleft())
-        for look in self._tracker.interrupt(self._latest):
+        for look in self._observer.interrupt(self._latest):
             self._looks.publish(look)
         self._begin()
+
+    def _on_session(self, session: Session) -> None:
+        if not session.id or session.id == self.session_id:
+            return
+        goes_on = not self.session_id and 0 < session.header.stamp <= self._restored_at
+        self.session_id, self._session_start = session.id, session.header.stamp
+        self._interrupt()
+        if not goes_on:
+            start = self._effective(session.header.stamp)
+            self._scene.end_session(start)
+            self._announce_change(start)
+
+    def _effective(self, stamp: int) -> int:
+        """Return when a change holds: without a stamp on the gaze's clock, from the next sample."""
+        now = self._latest.stamp
+        # A stamp far ahead of the gaze is from another clock, as beside a bag being played.
+        return stamp if stamp and not 0 < now < stamp - HISTORY else now and now + 1
 
     def _on_gaze(self, gaze: Gaze) -> None:
         stamp = gaze.header.stamp
@@ -116,10 +146,11 @@ class Attention(Stage[AttentionParameters]):
         self._latest = gaze.header
         self._waiting.append(gaze)
         self._decide_ready()
-        if abs(stamp - self._announced.header.stamp) >= _ANNOUNCE_EVERY:
+        if abs(stamp - self._tidied) >= _TIDY_EVERY:
+            self._tidied = stamp
             self._scene.forget_before(stamp - HISTORY)
             self._report_unplaced()
-            self._announce(only_changes=True)
+            self._announce_change(stamp)
 
     def _decide_ready(self) -> None:
         while self._waiting:
@@ -149,18 +180,13 @@ class Attention(Stage[AttentionParameters]):
             self._watch = None
 
     def _on_targets(self, changes: Targets) -> None:
-        stamp, now = changes.header.stamp, self._latest.stamp
         if not 0 <= changes.watched_for <= _LONGEST_CLAIM_SECONDS:
             raise InputError(f"watched_for must be 0 to {_LONGEST_CLAIM_SECONDS} s")
-        # A stamp far ahead of the gaze is from another clock, as beside a bag being played.
-        if not stamp or 0 < now < stamp - HISTORY:
-            stamp = now
-        before = [target.name for target in self._scene.newest(now)]
+        stamp = self._effective(changes.header.stamp)
         self._scene.change(
             dataclasses.replace(changes, header=Header(stamp, changes.header.frame_id))
         )
-        if before != [target.name for target in self._scene.newest(now)]:
-            self._announce()
+        self._announce_change(stamp)
         if changes.watched:
             self._claim(changes.watched, stamp, stamp + math.floor(changes.watched_for * SECOND))
 
@@ -183,13 +209,16 @@ class Attention(Stage[AttentionParameters]):
     def _on_screen(self, screen: Screen) -> None:
         self._scene.screen = ScreenGeometry.from_message(screen)
 
-    def _announce(self, only_changes: bool = False) -> None:
-        old, new = self._announced, Targets(self._latest, self._scene.newest(self._latest.stamp))
-        self._announced = new
-        same = (new.targets, new.header.frame_id) == (old.targets, old.header.frame_id)
-        if not (only_changes and same):
-            self._all_targets.publish(new)
-            self.health.values["targets"] = len(new.targets)
+    def _announce_change(self, stamp: int) -> None:
+        old = self._announced.targets, self._announced.header.frame_id
+        if old != (self._scene.newest(self._latest.stamp), self._latest.frame_id):
+            self._announce(stamp)
+
+    def _announce(self, stamp: int) -> None:
+        targets = self._scene.newest(self._latest.stamp)
+        self._announced = Targets(Header(stamp, self._latest.frame_id), targets)
+        self._all_targets.publish(self._announced)
+        self.health.values["targets"] = len(targets)
 
     def _report_unplaced(self) -> None:
         self.health.clear("unplaced")
