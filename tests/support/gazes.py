@@ -42,7 +42,7 @@ def watching(*targets, rate=60, **parameters):
     """Yield a running stage, with `look(place, seconds)` and lists of what it published."""
     stage = Attention(AttentionParameters(**parameters))
     pipeline = Pipeline([stage])
-    run = SimpleNamespace(stage=stage, send=pipeline.send, now=START)
+    run = SimpleNamespace(stage=stage, send=pipeline.send, collect=pipeline.collect, now=START)
     run.states, run.looks = pipeline.collect(topics.ATTENTION), pipeline.collect(topics.LOOKS)
     run.anchors, run.all = pipeline.collect(topics.ANCHORS), pipeline.collect(topics.ALL_TARGETS)
     noise = np.random.default_rng(0)

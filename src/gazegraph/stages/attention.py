@@ -28,6 +28,7 @@ _LATE = SECOND // 2
 _FRAME_WAIT = SECOND // 10
 _TIDY_EVERY = SECOND // 10
 _LONGEST_CLAIM_SECONDS = 3600
+_WAITING_PEOPLE = 256
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,12 @@ class Attention(Stage[AttentionParameters]):
         self._begin()
         self._attention = self.advertise(topics.ATTENTION)
         self._looks = self.advertise(topics.LOOKS)
+        self._people_attention = self.advertise(topics.PEOPLE_ATTENTION)
+        self._people_looks = self.advertise(topics.PEOPLE_LOOKS)
         self._anchors = self.advertise(topics.ANCHORS)
         self._all_targets = self.advertise(topics.ALL_TARGETS)
         self.subscribe(topics.GAZE, self._on_gaze, required=True, wants=self._wants)
+        self.subscribe(topics.PEOPLE_GAZE, self._on_anyones_gaze)
         self.subscribe(topics.TARGETS, self._on_targets)
         self.subscribe(topics.TARGET_FRAMES, self._on_frame)
         self.subscribe(topics.SCREEN, self._on_screen)
@@ -100,9 +104,12 @@ class Attention(Stage[AttentionParameters]):
 
     def _wants(self, stamp: int) -> bool:
         """Return whether a gaze sample of this stamp would be used."""
-        if 0 < self._session_start - stamp < HISTORY:  # the last person's, still on its way
+        if self._is_last_sessions(stamp):
             return False
         return stamp // SLOT > self._latest.stamp // SLOT or stamp < self._latest.stamp - _LATE
+
+    def _is_last_sessions(self, stamp: int) -> bool:
+        return 0 < self._session_start - stamp < HISTORY
 
     def _begin(self) -> None:
         given = self.parameters
@@ -110,13 +117,15 @@ class Attention(Stage[AttentionParameters]):
         self._observer = Observer(self._scene, patience)
         self._audience = Audience(self._scene, patience)
         self._waiting: deque[Gaze] = deque()
+        self._waiting_people: deque[Gaze] = deque(maxlen=_WAITING_PEOPLE)
         self._watch: Watch | None = None
 
     def _interrupt(self) -> None:
-        while self._waiting:
-            self._decide(self._waiting.popleft())
+        self._decide_ready(wait=False)
         for look in self._observer.interrupt(self._latest):
             self._looks.publish(look)
+        for look in self._audience.interrupt():
+            self._people_looks.publish(look)
         self._begin()
 
     def _on_session(self, session: Session) -> None:
@@ -152,16 +161,32 @@ class Attention(Stage[AttentionParameters]):
             self._report_unplaced()
             self._announce_change(stamp)
 
-    def _decide_ready(self) -> None:
-        while self._waiting:
-            oldest = self._waiting[0].header
-            may_wait = self._latest.stamp - oldest.stamp < _FRAME_WAIT
-            if may_wait and self._scene.frames.are_behind(oldest):
-                return
-            self._decide(self._waiting.popleft())
+    def _on_anyones_gaze(self, gaze: Gaze) -> None:
+        if not self._is_last_sessions(gaze.header.stamp):
+            self._waiting_people.append(gaze)
+            self._decide_ready()
+
+    def _decide_ready(self, wait: bool = True) -> None:
+        queues = (self._waiting_people, self._decide_anyones), (self._waiting, self._decide)
+        for waiting, decide in queues:
+            while waiting and not (wait and self._awaits_frames(waiting[0].header)):
+                decide(waiting.popleft())
+
+    def _awaits_frames(self, sample: Header) -> bool:
+        may_wait = self._latest.stamp - sample.stamp < _FRAME_WAIT
+        return may_wait and self._scene.frames.are_behind(sample)
+
+    def _decide_anyones(self, gaze: Gaze) -> None:
+        state, looks = self._audience.observe(gaze, gaze.person)
+        for look in looks:
+            self._people_looks.publish(look)
+        self._people_attention.publish(state)
 
     def _decide(self, gaze: Gaze) -> None:
-        state, looks = self._observer.observe(gaze)
+        for look in self._audience.dismiss(gaze.header):
+            self._people_looks.publish(look)
+        heads = self._audience.heads.seen_by(gaze, gaze.person)
+        state, looks = self._observer.observe(gaze, gaze.person, heads)
         for look in looks:
             self._looks.publish(look)
         self._attention.publish(state)
