@@ -15,7 +15,7 @@ from gazegraph.geometry.screen import ScreenGeometry, read_screen
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.launching.launch_file import find_launch_file, read_launch_file
-from gazegraph.launching.simulated_rigs import RATES, simulated_rig
+from gazegraph.launching.simulated_rigs import simulated_rig
 from gazegraph.messages.attention import Target, Targets
 from gazegraph.messages.base import SECOND, Header, Pose, Status
 from gazegraph.messages.gaze import Gaze
@@ -98,7 +98,9 @@ def from_images(rig: str, looks: int) -> list[Figure]:
             pipeline.drain()
 
     with Pipeline(stages.values()) as pipeline:
-        trial = Trial(pipeline, read_screen(Path(arguments["screen_file"])), RATES[rig], capture)
+        trial = Trial(
+            pipeline, read_screen(Path(arguments["screen_file"])), float(arguments["rate"]), capture
+        )
         for x, y in product((0.5, 0.1, 0.9), repeat=2):
             trial.show(np.array([x, y]), SECOND)
             calibrated["add_point"].call(PointRequest(screen_x=x, screen_y=y))

@@ -7,12 +7,8 @@ from support.eyes import marked_reflection, rising_edges
 
 from gazegraph.arrays import angle_between
 from gazegraph.corneal.reflection import mirror
-from gazegraph.faces.detector import load_detector
 from gazegraph.geometry.ellipse import circle, distances, fit_ellipse
-from gazegraph.messages.base import SECOND, Side, Status
-from gazegraph.rig.rig_file import load_rig
-from gazegraph.sim.render import WideView
-from gazegraph.sim.scene import Scene
+from gazegraph.messages.base import Side, Status
 from gazegraph.sim.stills import eye_still, infrared_still
 
 
@@ -76,22 +72,3 @@ def test_lids_hide_the_glints():
     assert still.truth.status == Status.BLINK
     assert np.isnan(still.glints).all()
     assert still.pixels.max() < 200
-
-
-@pytest.mark.parametrize("model", ["haar", ""], ids=["haar", "best at hand"])
-@pytest.mark.parametrize("seed", [0, 1])
-def test_the_wide_view_has_a_findable_face_and_its_depth(model, seed):
-    rig, detector = load_rig(), load_detector(model)
-    scene = Scene.corneal(rig, seed)
-    camera = scene.viewpoint(rig.wide)
-    view = WideView(scene.person.anatomy, camera)
-    for stamp in range(0, 9 * SECOND, 3 * SECOND):
-        moment = scene.person.at(stamp)
-        colour, depth = view.render(moment, stamp)
-        eyes = np.array([eye.limbus().mean(0) for eye in moment.eyes])
-        (face,) = detector.detect(colour, (50, 120))
-        assert np.abs(face.eyes - camera.project(eyes)).max() < 12
-        x, y = camera.project(eyes[0]).round().astype(int)
-        patch = depth[y - 4 : y + 5, x - 4 : x + 5]
-        assert np.median(patch) / 1000 == pytest.approx(camera.depth(eyes[0]), abs=0.003)
-        assert 0.01 < np.mean(depth == 0) < 0.05

@@ -174,7 +174,8 @@ def test_a_short_stall_costs_no_frame():
 
 
 def test_the_blur_follows_the_simulated_lens(tmp_path):
-    bench = Bench(NarrowCamera, source="sim", lens_port=tmp_path / "lens")
+    (control := tmp_path / "sim.yaml").write_text(f"lens_port: {tmp_path}/lens")
+    bench = Bench(NarrowCamera, source=f"sim:{control}")
     bench.ask(EYES)
     with bench.pipeline:
         assert (tmp_path / "lens").is_char_device()
@@ -184,7 +185,7 @@ def test_the_blur_follows_the_simulated_lens(tmp_path):
         bench.camera.simulator.blur_disc = lambda depth: lens_blur(depth + 0.1)
         blurred = to_pixels(bench.poll(25, topics.NARROW_IMAGE)[-1])
     assert Picture.measure(blurred).edge_width > 2 * Picture.measure(sharp).edge_width
-    assert "narrow camera sim is blurred" in bench.problem
+    assert "is blurred" in bench.problem
     assert not (tmp_path / "lens").exists()
 
 
@@ -197,28 +198,28 @@ def test_exposure_and_gain_set_the_brightness(gain, problem):
 
 @pytest.mark.parametrize("fault", ["absent", "unplugged"])
 def test_a_missing_camera_fails_until_it_returns(tmp_path, fault):
-    (control := tmp_path / "fault").write_text(f"{fault}\n")
-    bench = Bench(WideCamera, source="sim", fault_file=control)
+    (control := tmp_path / "fault").write_text(f"fault: {fault}\n")
+    bench = Bench(WideCamera, source=f"sim:{control}")
     with pytest.raises(DeviceError, match=fault):
         bench.poll()
-    control.unlink()
+    control.write_text("")
     assert len(bench.poll(1, topics.WIDE_COLOR)) == 1
 
 
 def test_a_babbling_camera_is_named_within_a_second(tmp_path):
-    (control := tmp_path / "fault").write_text("babbling")
-    bench = Bench(NarrowCamera, source="sim", fault_file=control)
+    (control := tmp_path / "fault").write_text("fault: babbling")
+    bench = Bench(NarrowCamera, source=f"sim:{control}")
     bench.poll(25)
     assert bench.camera.health.summary()[0] == Level.ERROR
-    assert "narrow camera sim sends noise" in bench.problem
-    control.unlink()
+    assert "sends noise" in bench.problem
+    control.write_text("fault: none")
     bench.poll(12)
     assert bench.problem == "ok"
 
 
 def test_a_silent_camera_hangs_and_can_still_be_stopped(tmp_path):
-    (control := tmp_path / "fault").write_text("silent")
-    camera = WideCamera(WideCamera.parameters_type(source="sim", fault_file=str(control)))
+    (control := tmp_path / "fault").write_text("fault: silent")
+    camera = WideCamera(WideCamera.parameters_type(source=f"sim:{control}"))
     pipeline = Pipeline([camera])
     images = pipeline.collect(topics.WIDE_COLOR)
     threads = threading.active_count()

@@ -15,7 +15,7 @@ from gazegraph.errors import GazegraphError, InputError
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.launching.launch_file import LaunchDescription, find_launch_file, read_launch_file
-from gazegraph.launching.simulated_rigs import RATES, simulated_rig
+from gazegraph.launching.simulated_rigs import simulated_rig, usual_rates
 from gazegraph.launching.supervisor import Supervisor
 from gazegraph.messages.base import Status
 from gazegraph.messages.gaze import Gaze
@@ -30,8 +30,8 @@ _NEED_ROS = ("monitor", "robot_bridge")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--rig", choices=RATES, default="corneal", help="default: corneal")
-    usual = ", ".join(f"{rig} {rate:g}" for rig, rate in RATES.items())
+    parser.add_argument("--rig", choices=usual_rates(), default="corneal", help="default: corneal")
+    usual = ", ".join(f"{rig} {rate:g}" for rig, rate in usual_rates().items())
     parser.add_argument("--rate", type=_positive, metavar="HZ", help=f"default: {usual}")
     parser.add_argument(
         "--seconds",
@@ -54,8 +54,10 @@ def run(options: argparse.Namespace) -> None:
         raise InputError(f"{bag} exists, and a recording is never replaced; choose another --out")
     seconds = options.seconds or (_ATTENDED_SECONDS if sys.stdin.isatty() else _UNATTENDED_SECONDS)
     with tempfile.TemporaryDirectory(prefix="gazegraph-demo-") as scratch:
-        arguments = simulated_rig(options.rig, Path(scratch), options.rate)
-        arguments |= {"monitor_port": str(_free_port()), **parse(options.arguments)}
+        arguments = simulated_rig(
+            options.rig, Path(scratch), options.rate, parse(options.arguments)
+        )
+        arguments.setdefault("monitor_port", str(_free_port()))
         arguments["record"] = str(bag.resolve())
         description = read_launch_file(find_launch_file(options.rig), arguments)
         # A node with a bad parameter would stay up to report it, and the demo wait in vain.

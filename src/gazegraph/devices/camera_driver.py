@@ -29,7 +29,9 @@ class CameraParameters(Parameters):
     """The parameters of both cameras."""
 
     source: str = parameter(
-        "0", "A device's number or path, a video, a folder of images, one image, or sim."
+        "0",
+        "A device's number or path, a video, a folder of images, one image, or a simulated "
+        "scene: sim, sim_people or sim_infrared, with :FILE for its settings.",
     )
     calibration: str = parameter("", "The camera's calibration YAML. The simulator needs none.")
     rate: float = parameter(
@@ -47,16 +49,10 @@ class CameraParameters(Parameters):
     pixel_format: str = parameter("", "A device's four-letter format, such as MJPG or GREY.")
     loop: bool = parameter(False, "Play a video or folder again and again.")
     rig_file: str = parameter("", "The rig file, which names the frames; empty for the default.")
-    seed: int = parameter(0, "Picks the simulated person; give all cameras the same.", minimum=0)
-    sway: float = parameter(
-        0.005, "How far the simulated head moves to each side.", minimum=0, maximum=0.2
-    )
-    sway_depth: float = parameter(
-        0.016, "How far the simulated head moves forwards and back.", minimum=0, maximum=0.2
-    )
-    fault_file: str = parameter(
-        "", "The simulated camera is absent, unplugged, silent or babbling while this file says so."
-    )
+    seed: int = parameter(0, "Unused.")  # TEMP
+    sway: float = parameter(0.0, "Unused.")  # TEMP
+    sway_depth: float = parameter(0.0, "Unused.")  # TEMP
+    fault_file: str = parameter("", "Unused.")  # TEMP
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -77,7 +73,7 @@ class CameraDriver(Driver[P]):
     def __init__(self, parameters: P, name: str, frame_id: str) -> None:
         super().__init__(parameters)
         self.simulator: Source | None = None
-        self._name, self._frame_id = name, frame_id
+        self._name, self.frame_id = name, frame_id
         self._opened = ExitStack()
         self.bookmark = Bookmark()
         self._calibration: CameraInfo | None = None
@@ -145,7 +141,7 @@ class CameraDriver(Driver[P]):
             self._send(capture)
 
     def _send(self, capture: Capture) -> None:
-        header = Header(capture.stamp, self._frame_id)
+        header = Header(capture.stamp, self.frame_id)
         self.publish(capture, replace(self._info(capture), header=header))
         self._inspect(capture)
 

@@ -1,12 +1,14 @@
 """The simulated person's build, and the geometry of one eye."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from math import radians
+from functools import cache, cached_property
+from math import nan, radians
 
 import numpy as np
 
-from gazegraph.arrays import Floats, unit
+from gazegraph.arrays import Floats, triple
+from gazegraph.geometry.vectors import minus, normalised, plus
 from gazegraph.messages.base import Side
 from gazegraph.sim.space import AHEAD, Frame, direction, hit_sphere, turn
 
@@ -14,7 +16,9 @@ REFRACTIVE_INDEX = 1.376
 IRIS_BEHIND_APEX = 0.0036
 PIVOT_BEHIND_APEX = 0.0131
 _LID_RADIUS = 0.0128
-_LID_POINTS = 25
+_ACROSS_LIDS = np.linspace(-1, 1, 25)
+_LID_ARCH = 1 - np.abs(_ACROSS_LIDS) ** 2.2
+_PUPIL_APPEARS_BEHIND_APEX = 0.0031
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class Eye:
         primary, goal = turn(kappa, AHEAD), socket.from_parent(target)
         centre = np.zeros(3)
         for _ in range(3):  # the cornea's centre moves as the eye turns
-            axes = turn(AHEAD, unit(goal - centre)) @ primary
+            axes = turn(AHEAD, np.array(normalised(triple(goal - centre)))) @ primary
             centre = -arm * axes[:, 2]
         frame = socket.child(Frame(centre, axes))
         return cls(anatomy, side, socket, frame, frame.axes @ kappa, pupil_radius, closure)
@@ -103,32 +107,41 @@ class Eye:
 
     def limbus(self, count: int = 64) -> Floats:
         """Return points round the limbus, (count, 3)."""
-        angles = np.linspace(0, radians(360), count, endpoint=False)
-        x = self.anatomy.limbus_width * np.cos(angles)
-        y = self.anatomy.limbus_height * np.sin(angles)
-        z = -np.sqrt(self.anatomy.cornea_radius**2 - x**2 - y**2)
-        return self.frame.to_parent(np.column_stack([x, y, z]))
+        return self.frame.to_parent(_limbus(self.anatomy, count))
+
+    def apparent_pupil(self) -> Floats:
+        """Return roughly where the cornea's refraction makes the pupil's centre seem to lie."""
+        behind_apex = _PUPIL_APPEARS_BEHIND_APEX - self.anatomy.cornea_radius
+        return np.asarray(self.frame.origin + behind_apex * self.frame.axes[:, 2])
 
     @cached_property
     def lids(self) -> Floats:
         """The margins of the upper and the lower lid, (2, n, 3), which follow the gaze."""
         drop = float(self.visual_axis @ self.socket.axes[:, 1])
-        across = np.linspace(-1, 1, _LID_POINTS)
-        arch = 1 - np.abs(across) ** 2.2
         lower = 0.0054 + 0.004 * drop
         upper = -0.0047 + 0.0095 * drop
-        y = np.outer([upper + (lower - upper) * self.closure, lower], arch) + 0.0004 * (1 - arch)
-        x = np.broadcast_to(0.0135 * across, y.shape)
-        z = -_LID_RADIUS * np.sqrt(1 - (x**2 + y**2) / 0.0175**2)
-        return self.socket.to_parent(np.stack([x, y, z], -1))
+        x, y, z = points = np.empty((3, 2, len(_ACROSS_LIDS)))
+        x[:] = 0.0135 * _ACROSS_LIDS
+        y[0], y[1] = upper + (lower - upper) * self.closure, lower
+        y[:] = y * _LID_ARCH + 0.0004 * (1 - _LID_ARCH)
+        z[:] = -_LID_RADIUS * np.sqrt(1 - (x**2 + y**2) / 0.0175**2)
+        return self.socket.to_parent(points.transpose(1, 2, 0))
 
     def mirror_point(self, source: Floats, observer: Floats) -> Floats:
         """Return the point of the cornea's sphere at which `observer` sees `source`."""
-        point = self.frame.origin
-        for _ in range(4):
-            normal = unit(unit(source - point) + unit(observer - point))
-            point = self.frame.origin + self.anatomy.cornea_radius * normal
-        return point
+        point = centre = triple(self.frame.origin)
+        ends = triple(source), triple(observer)
+        for _ in range(3):
+            normal = plus(*(normalised(minus(end, point)) for end in ends))
+            point = plus(centre, normalised(normal), self.anatomy.cornea_radius)
+        return np.array(point)
+
+    def mirrored(self, sources: Sequence[Floats], observer: Floats) -> Floats:
+        """Return the `mirror_point` of each source, (n, 3); NaN where it is beyond the limbus."""
+        points = np.array([self.mirror_point(one, observer) for one in sources]).reshape(-1, 3)
+        x, y, _ = self.frame.from_parent(points).T
+        points[np.hypot(x / self.anatomy.limbus_width, y / self.anatomy.limbus_height) >= 1] = nan
+        return points
 
     def enter(self, origin: Floats, rays: Floats) -> tuple[Floats, Floats]:
         """Follow rays, (3, n), in the eye's frame; return points on the cornea and on the iris."""
@@ -140,3 +153,10 @@ class Eye:
         bent = rays + (cosine - inside) * normals
         steep = np.maximum(bent[2], 0.3)  # rays far beyond the limbus may never reach the iris
         return surface, surface + bent * ((self.iris_z - surface[2]) / steep)
+
+
+@cache
+def _limbus(anatomy: Anatomy, count: int) -> Floats:
+    angles = np.linspace(0, radians(360), count, endpoint=False)
+    x, y = anatomy.limbus_width * np.cos(angles), anatomy.limbus_height * np.sin(angles)
+    return np.column_stack([x, y, -np.sqrt(anatomy.cornea_radius**2 - x**2 - y**2)])

@@ -11,14 +11,16 @@ import numpy as np
 
 from gazegraph.devices.camera import Capture, clip_window
 from gazegraph.devices.camera_driver import CameraParameters
-from gazegraph.errors import DeviceError
+from gazegraph.errors import DeviceError, InputError
 from gazegraph.messages.camera import RegionOfInterest
-from gazegraph.rig.cameras import Camera
-from gazegraph.sim.faults import read_fault
-from gazegraph.sim.person import Moment, chance
-from gazegraph.sim.render import SHARP, WideView
-from gazegraph.sim.scene import Scene
+from gazegraph.rig.cameras import Camera, Rig
+from gazegraph.sim.person import chance
+from gazegraph.sim.render import SHARP
+from gazegraph.sim.room import lamps_at
+from gazegraph.sim.scene import INFRARED_CAMERA, Scene
+from gazegraph.sim.settings import SimulatedSource
 from gazegraph.sim.space import Viewpoint
+from gazegraph.sim.wide_view import WideView
 
 _USUAL_EXPOSURE = 0.005
 _OVERVIEW_WIDTH = 640
@@ -28,28 +30,29 @@ class SimulatedCamera(ABC):
     """Renders the frame of any stamp. While it is silent, `read` hangs until `stopping` is set."""
 
     def __init__(
-        self, scene: Scene, camera: Camera, parameters: CameraParameters, stopping: Event
+        self, rig: Rig, camera: Camera, parameters: CameraParameters, stopping: Event
     ) -> None:
-        self.scene, self.rate = scene, parameters.rate
-        self.info, self._view = camera.camera_info(), scene.viewpoint(camera)
-        self._fault_file, self._stopping = parameters.fault_file, stopping
+        self._source, self._stopping = SimulatedSource(parameters.source), stopping
+        self.settings = self._source.settings()
+        self.scene = Scene.named(self._source.scene, rig, self.settings)
+        self.camera, self.info, self.rate = camera, camera.camera_info(), parameters.rate
         exposure = parameters.exposure or _USUAL_EXPOSURE
         light = exposure / _USUAL_EXPOSURE * 10 ** (np.clip(parameters.gain, 0, 100) / 20)
         self._brightness = float(light) ** (1 / 2.2)
 
     @abstractmethod
-    def _render(self, moment: Moment, stamp: int) -> Capture: ...
+    def _render(self, scene: Scene, stamp: int) -> Capture: ...
 
     def read(self, stamp: int) -> Capture:
-        fault = read_fault(self._fault_file)
-        if fault == "silent":
-            while read_fault(self._fault_file) == "silent" and not self._stopping.wait(0.05):
+        settings = self._source.plugged_in()
+        if settings.fault == "silent":
+            while self._source.settings().fault == "silent" and not self._stopping.wait(0.05):
                 pass
             raise DeviceError("it fell silent; check its cable")
-        if fault in ("absent", "unplugged"):
-            raise DeviceError(f"it is {fault}; check its cable")
-        capture = self._render(self.scene.person.at(stamp), stamp)
-        if fault == "babbling":
+        if settings.lamps_deg != self.settings.lamps_deg:
+            self.settings, self.scene.room.lamps = settings, lamps_at(settings.lamps_deg)
+        capture = self._render(self.scene.at(stamp), stamp)
+        if settings.fault == "babbling":
             capture.pixels = chance(stamp).integers(0, 256, capture.pixels.shape, np.uint8)
         elif self._brightness != 1:
             capture.pixels = cv2.convertScaleAbs(capture.pixels, alpha=self._brightness)
@@ -60,16 +63,26 @@ class SimulatedCamera(ABC):
 
 
 class SimulatedWide(SimulatedCamera):
-    """Colour and aligned depth."""
+    """Colour, and aligned depth while `wants_depth`. Alone in its rig, it gives the truth too."""
 
-    def __init__(
-        self, scene: Scene, camera: Camera, parameters: CameraParameters, stopping: Event
-    ) -> None:
-        super().__init__(scene, camera, parameters, stopping)
-        self._picture = WideView(scene.person.anatomy, self._view)
+    def __init__(self, rig: Rig, parameters: CameraParameters, stopping: Event) -> None:
+        camera = rig.wide
+        if parameters.width:
+            zoom = parameters.width / camera.width
+            size = parameters.width, parameters.height or round(zoom * camera.height)
+            camera = Camera(camera.frame_id, *size, zoom * camera.focal_length_px)
+        super().__init__(rig, camera, parameters, stopping)
+        if self._source.scene == "sim_infrared":
+            raise InputError("sim_infrared has no wide camera; use sim or sim_people")
+        self.has_truth = self._source.scene == "sim_people"
+        self.wants_depth: Callable[[], bool] = lambda: True
+        self._picture = WideView(self.scene.people, self.scene.viewpoint(camera))
 
-    def _render(self, moment: Moment, stamp: int) -> Capture:
-        return Capture(stamp, *self._picture.render(moment, stamp), self.info)
+    def _render(self, scene: Scene, stamp: int) -> Capture:
+        view, moments = scene.viewpoint(self.camera), [one.at(stamp) for one in scene.people]
+        pictures = self._picture.render(view, moments, stamp, scene.room.lamps, self.wants_depth())
+        truth = scene.truth(moments[0], stamp, view) if self.has_truth else None
+        return Capture(stamp, *pictures, self.info, truth)
 
 
 class SimulatedNarrow(SimulatedCamera):
@@ -79,21 +92,24 @@ class SimulatedNarrow(SimulatedCamera):
     """
 
     def __init__(
-        self, scene: Scene, camera: Camera, parameters: CameraParameters, stopping: Event
+        self, rig: Rig, camera: Camera, parameters: CameraParameters, stopping: Event
     ) -> None:
-        super().__init__(scene, camera, parameters, stopping)
+        infrared = SimulatedSource(parameters.source).scene == "sim_infrared"
+        super().__init__(rig, INFRARED_CAMERA if infrared else camera, parameters, stopping)
         self.window = RegionOfInterest()
         self.blur_disc: Callable[[float], float] = lambda depth: 0.0
-        self._close_up = scene.close_up()
+        self._close_up = self.scene.close_up()
+        # Infrared gaze rests on hundredths of a pixel, and its one small eye is cheap to draw.
+        self._draw = self._close_up.render if infrared else self._close_up.film
 
-    def _render(self, moment: Moment, stamp: int) -> Capture:
-        width, height = self._view.size
+    def _render(self, scene: Scene, stamp: int) -> Capture:
+        view, moment = scene.viewpoint(self.camera), scene.person.at(stamp)
+        width, height = view.size
         roi = clip_window(self.window, width, height)
         binning = 1 if roi.width else -(-width // _OVERVIEW_WIDTH)
         info = replace(self.info, roi=roi, binning_x=binning, binning_y=binning)
         size = (roi.width or width) // binning, (roi.height or height) // binning
-        depth = self._view.depth(np.mean([eye.limbus(4) for eye in moment.eyes], axis=(0, 1)))
+        depth = view.depth(np.concatenate([eye.limbus(4) for eye in moment.eyes]).mean(0))
         blur = hypot(SHARP, self.blur_disc(depth) / 4 / binning)  # a disc's standard deviation
-        sent = Viewpoint(self._view.frame, info.image_matrix(), size)
-        pixels = self._close_up.render(sent, moment, stamp, blur)
-        return Capture(stamp, pixels, None, info, self.scene.truth(moment, stamp, self._view))
+        pixels = self._draw(Viewpoint(view.frame, info.image_matrix(), size), moment, stamp, blur)
+        return Capture(stamp, pixels, None, info, scene.truth(moment, stamp, view))

@@ -81,7 +81,18 @@ class EyePainter:
         self, anatomy: Anatomy, room: Room | None = None, lights: Sequence[Floats] = ()
     ) -> None:
         self._texture = _paint(anatomy, infrared=room is None)
-        self._room, self._lights = room, lights
+        self._room, self._infrared_lights = room, lights
+
+    @property
+    def _lights(self) -> Sequence[Floats]:
+        return [lamp.position for lamp in self._room.lamps] if self._room else self._infrared_lights
+
+    def marks(self, camera: Viewpoint, eye: Eye) -> Floats:
+        """Return the pixels, (n, 2), of points that between them fix the eyeball's picture."""
+        mirrored = [eye.mirror_point(light, camera.frame.origin) for light in self._lights]
+        pupil = eye.apparent_pupil()
+        rim = pupil + eye.pupil_radius * eye.frame.axes[:, 0]
+        return camera.project(np.array([*eye.limbus(4), eye.frame.origin, pupil, rim, *mirrored]))
 
     def paint(self, image: Pixels, camera: Viewpoint, eye: Eye, blur: float) -> None:
         """Draw the eye on the skin in `image`; `blur` is a Gaussian's sigma in pixels."""
@@ -141,14 +152,12 @@ class EyePainter:
 
     def glints(self, camera: Viewpoint, eye: Eye) -> Floats:
         """Return each light's pixel, (n, 2); NaN beyond the limbus or under a lid."""
-        found = np.full((len(self._lights), 2), np.nan)
-        for glint, light in zip(found, self._lights, strict=True):
-            point = eye.mirror_point(light, camera.frame.origin)
-            (u, v), (x, y, _) = camera.project(point), eye.frame.from_parent(point)
-            upper, lower = (np.interp(u, *lid.T) for lid in camera.project(eye.lids))
-            oval = np.hypot(x / eye.anatomy.limbus_width, y / eye.anatomy.limbus_height)
-            if oval < 1 and upper < v < lower:
-                glint[:] = u, v
+        found, lids = (
+            camera.project(eye.mirrored(self._lights, camera.frame.origin)),
+            camera.project(eye.lids),
+        )
+        upper, lower = (np.interp(found[:, 0], *lid.T) for lid in lids)
+        found[~((upper < found[:, 1]) & (found[:, 1] < lower))] = np.nan
         return found
 
 
@@ -164,8 +173,9 @@ def _draw_glint(image: Pixels, centre: Floats, sigma: float) -> None:
         return
     x0, y0 = np.maximum(centre - 4 * sigma, 0).astype(int)
     patch = image[y0 : y0 + round(8 * sigma) + 2, x0 : x0 + round(8 * sigma) + 2]
-    y, x = np.indices(patch.shape)
+    y, x = np.indices(patch.shape[:2])
     spot = 3 * np.exp(-((x + x0 - centre[0]) ** 2 + (y + y0 - centre[1]) ** 2) / (2 * sigma**2))
+    spot = spot[..., None] if patch.ndim == 3 else spot
     patch[:] = 255 * np.minimum((patch / 255) ** GAMMA + spot, 1) ** (1 / GAMMA)
 
 

@@ -5,13 +5,17 @@ So the processes of the wide and the narrow cameras show the same person without
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import degrees, inf, pi, sin
 
 import numpy as np
 
-from gazegraph.arrays import Floats, angle_between, unit
+from gazegraph.arrays import Floats, triple, unit
+from gazegraph.geometry.vectors import angle
 from gazegraph.messages.base import SECOND, Side
 from gazegraph.sim.anatomy import Anatomy, Eye
+from gazegraph.sim.face import FEATURES, Features
+from gazegraph.sim.settings import Simulation
 from gazegraph.sim.space import Frame, rotation
 
 LOOK = 1_200_000_000
@@ -20,8 +24,9 @@ HIDING_CLOSURE = 0.25
 """The truth is a blink once the upper lid has gone this share of its way."""
 _BLINK_INTERVAL = 4 * SECOND
 _BLINK = 240_000_000
+_LONGEST_SACCADE = SECOND // 2
 _KEPT_STIMULI = 8
-USUAL_SWAY = 0.005, 0.016
+USUAL_SWAY = Simulation.sway, Simulation.sway_depth
 _VERTICAL_SWAY = 0.003
 _TURNS = 0.03, 0.04, 0.05  # pitch, yaw and roll
 _PUPIL_CHANGE = 0.0002
@@ -41,13 +46,19 @@ class Moment:
 class Person:
     """Looks at `sights(n)` in their n-th look, unless a stimulus is shown.
 
-    `sway` is how far the head moves each way, sideways and in depth.
+    `sway` is how far the head moves each way, sideways and in depth, about `seat`.
     """
 
     def __init__(
-        self, seed: int, sights: Callable[[int], Floats], sway: tuple[float, float]
+        self,
+        seed: int,
+        sights: Callable[[int], Floats],
+        sway: tuple[float, float],
+        seat: Frame | None = None,
+        features: Features = FEATURES[0],
     ) -> None:
-        self.anatomy = Anatomy.drawn(seed)
+        self.anatomy, self.features = Anatomy.drawn(seed), features
+        self.seat = seat or Frame()
         self._seed, self._sights = seed, sights
         self._sway = np.array([sway[0], _VERTICAL_SWAY, sway[1], *_TURNS, _PUPIL_CHANGE])
         generator = chance(seed)
@@ -68,19 +79,21 @@ class Person:
         """Return the person with the head of that time, but the given gaze and lids."""
         waves = np.sin(2 * pi * (stamp / SECOND / self._periods % 1) + self._phases)
         sway = self._sway * (0.75 * waves[0] + 0.25 * waves[1])
-        head, pupil = Frame(sway[:3], rotation(sway[3:6])), _PUPIL_RADIUS + sway[6]
+        head, pupil = self.seat.child(Frame(sway[:3], rotation(sway[3:6]))), _PUPIL_RADIUS + sway[6]
         eyes = tuple(Eye.aimed(self.anatomy, side, head, target, pupil, closure) for side in Side)
         return Moment(head, target, closure, eyes)
 
     def _point_of_gaze(self, stamp: int) -> Floats:
         onset, goal = self._aim(stamp)
-        start = self._aim(onset - 1)[1]
-        amplitude = degrees(angle_between(start, goal))
+        if stamp - onset > _LONGEST_SACCADE:
+            return goal
+        start, goal = self._aim(onset - 1)[1] - self.seat.origin, goal - self.seat.origin
+        amplitude = degrees(angle(triple(start), triple(goal)))
         duration = 0.021 + 0.0022 * amplitude  # the main sequence
         t = min((stamp - onset) / SECOND / duration, 1)
         done = t**3 * (10 - 15 * t + 6 * t**2)  # the profile of least jerk
         distance = (1 - done) * np.linalg.norm(start) + done * np.linalg.norm(goal)
-        return np.asarray(distance * unit((1 - done) * unit(start) + done * unit(goal)))
+        return self.seat.origin + distance * unit((1 - done) * unit(start) + done * unit(goal))
 
     def _aim(self, stamp: int) -> tuple[int, Floats]:
         """Return when the present look began, and its goal."""
@@ -89,18 +102,19 @@ class Person:
         if point is not None:
             return int(since), point
         look = stamp // LOOK
-        look -= stamp < self._onset(look, LOOK)
-        return int(max(self._onset(look, LOOK), since)), self._sights(look)
+        look -= stamp < _onset(self._seed, look, LOOK)
+        return int(max(_onset(self._seed, look, LOOK), since)), self._sights(look)
 
     def _closure(self, stamp: int) -> float:
-        elapsed = (stamp - self._onset(stamp // _BLINK_INTERVAL, _BLINK_INTERVAL)) / _BLINK
+        elapsed = (stamp - _onset(self._seed, stamp // _BLINK_INTERVAL, _BLINK_INTERVAL)) / _BLINK
         # Lids close faster than they open.
         return sin(pi * elapsed**0.65) ** 2 if 0 < elapsed < 1 else 0.0
 
-    def _onset(self, index: int, interval: int) -> int:
-        """Return a time in the first third of the interval with that index."""
-        delay = chance(self._seed, interval, index).uniform(0, interval / 3)
-        return index * interval + int(delay)
+
+@lru_cache(maxsize=64)
+def _onset(seed: int, index: int, interval: int) -> int:
+    """Return a time in the first third of the interval with that index."""
+    return index * interval + int(chance(seed, interval, index).uniform(0, interval / 3))
 
 
 def chance(*keys: int) -> np.random.Generator:

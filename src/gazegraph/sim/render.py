@@ -1,136 +1,109 @@
-"""Whole pictures of the simulated person: the wide view with depth, and the close-up."""
+"""Close-ups of the simulated person's eyes, as a narrow camera sees them."""
 
 from collections.abc import Sequence
-from math import prod
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats, Pixels
-from gazegraph.sim.anatomy import Anatomy
+from gazegraph.sim.anatomy import Eye
 from gazegraph.sim.eyeball import EyePainter
-from gazegraph.sim.face import draw_portrait, fixed_point
-from gazegraph.sim.person import Moment, chance
+from gazegraph.sim.face import FACE_PLANE, draw_portrait
+from gazegraph.sim.person import Moment, Person
 from gazegraph.sim.room import Room
-from gazegraph.sim.space import Frame, Viewpoint
+from gazegraph.sim.sensor import lowered, sensor_noise
+from gazegraph.sim.space import Viewpoint
 
 SHARP = 0.7
 """The blur of a lens in focus, as a Gaussian's sigma in pixels."""
-_FACE_PLANE = Frame(np.array([0, 0, -0.0055]))  # in the head: level with the lids
 _SKIN_STEP = 8
-_WALL_MM = 1600
-_WALL = (150, 158, 160)
-_SLACK = 2**16
-
-
-class _NoiseBank:
-    """Random values made once, and read from another place in each frame."""
-
-    def __init__(self, values: NDArray[np.uint8]) -> None:
-        self._values = values
-
-    def take(self, shape: tuple[int, ...], generator: np.random.Generator) -> Pixels:
-        if len(self._values) < prod(shape) + _SLACK:
-            self._values = np.resize(self._values, prod(shape) + _SLACK)
-        start = generator.integers(_SLACK)
-        return self._values[start : start + prod(shape)].reshape(shape)
-
-
-class Sensor:
-    """Adds noise of about 1.7 grey levels."""
-
-    def __init__(self) -> None:
-        self._bank = _NoiseBank(chance(0).poisson(1.5, 300_007).astype(np.uint8))
-
-    def expose(self, image: Pixels, stamp: int) -> Pixels:
-        generator = chance(stamp)
-        cv2.add(image, self._bank.take(image.shape, generator), image)
-        cv2.subtract(image, self._bank.take(image.shape, generator), image)
-        return image
+_TILE_MARGIN = 24
+_EYEBALL_SLACK_PX, _LID_SLACK_PX, _BLUR_SLACK_PX = 0.35, 2.5, 0.1
 
 
 class CloseUp:
     """What a narrow camera sees: in colour with `room` mirrored, or under infrared `lights`."""
 
     def __init__(
-        self, anatomy: Anatomy, room: Room | None = None, lights: Sequence[Floats] = ()
+        self, person: Person, room: Room | None = None, lights: Sequence[Floats] = ()
     ) -> None:
-        self.eyes = EyePainter(anatomy, room, lights)
-        self._portrait = draw_portrait(2, anatomy.eye_spacing)
+        self.eyes = EyePainter(person.anatomy, room, lights)
+        self._portrait = draw_portrait(2, person.anatomy.eye_spacing, person.features)
         conversion = cv2.COLOR_BGRA2BGR if room else cv2.COLOR_BGRA2GRAY
         self._skin = cv2.cvtColor(self._portrait.pixels, conversion)
-        self._sensor = Sensor()
+        self._noise = sensor_noise()
+        self._tiles: dict[int, _Tile] = {}
 
     def render(self, camera: Viewpoint, moment: Moment, stamp: int, blur: float = SHARP) -> Pixels:
+        """Return the exact picture."""
+        image = self._paint(camera, moment, moment.eyes, blur)
+        return np.asarray(cv2.add(image, self._noise.take(image.shape, stamp), image), np.uint8)
+
+    def film(self, camera: Viewpoint, moment: Moment, stamp: int, blur: float = SHARP) -> Pixels:
+        """Return a frame of a video, in which an eye that has merely shifted is not drawn again.
+
+        Each eye lies within half a pixel of its place, and keeps its shape to a third of one.
+        """
+        width, height = camera.size
+        image = np.empty((height, width, *self._skin.shape[2:]), np.uint8)
+        noise = self._noise.take(image.shape, stamp)
+        nose = int(np.clip(camera.project(moment.head.origin)[0], 0, width))
+        left, right = moment.eyes
+        for eye, start, end in ((right, 0, nose), (left, nose, width)):
+            if start < end:
+                half = self._half(camera.window(start, 0, end - start, height), moment, eye, blur)
+                cv2.add(half, noise[:, start:end], image[:, start:end])
+        return image
+
+    def _half(self, camera: Viewpoint, moment: Moment, eye: Eye, blur: float) -> Pixels:
+        marks = self.eyes.marks(camera, eye), camera.project(eye.lids[:, ::6].reshape(-1, 3))
+        tile = self._tiles.get(eye.side)
+        if tile and (reused := tile.shifted(*marks, blur, camera.size)) is not None:
+            return reused
+        margin, (width, height) = _TILE_MARGIN, camera.size
+        wider = camera.window(-margin, -margin, width + 2 * margin, height + 2 * margin)
+        pixels = self._paint(wider, moment, [eye], blur)
+        self._tiles[eye.side] = _Tile(pixels, marks[0] + margin, marks[1] + margin, blur)
+        return pixels[margin:-margin, margin:-margin]
+
+    def _paint(self, camera: Viewpoint, moment: Moment, eyes: Sequence[Eye], blur: float) -> Pixels:
         # Skin has no fine detail, so it is placed in a small image that is then enlarged.
         width, height = camera.size
         offset = (1 / _SKIN_STEP - 1) / 2
         shrink = np.array([[1 / _SKIN_STEP, 0, offset], [0, 1 / _SKIN_STEP, offset], [0, 0, 1]])
-        warp = camera.homography(moment.head.child(_FACE_PLANE)) @ self._portrait.to_metres
+        warp = camera.homography(moment.head.child(FACE_PLANE)) @ self._portrait.to_metres
         size = -(-width // _SKIN_STEP), -(-height // _SKIN_STEP)
         small = cv2.warpPerspective(self._skin, shrink @ warp, size)
-        skin = cv2.resize(small, None, fx=_SKIN_STEP, fy=_SKIN_STEP)
-        image = np.ascontiguousarray(skin[:height, :width], np.uint8)
-        for eye in moment.eyes:
-            self.eyes.paint(image, camera, eye, blur)
-        return self._sensor.expose(image, stamp)
+        skin = np.asarray(cv2.resize(small, None, fx=_SKIN_STEP, fy=_SKIN_STEP), np.uint8)
+        for eye in eyes:
+            self.eyes.paint(skin, camera, eye, blur)
+        return lowered(skin)[:height, :width]
 
 
-class WideView:
-    """What the wide camera sees: the person before a wall, and depth with noise and holes."""
+@dataclass(frozen=True, eq=False)
+class _Tile:
+    """One eye in its skin, with the pixels of some points of the eyeball and of the lids."""
 
-    def __init__(self, anatomy: Anatomy, camera: Viewpoint) -> None:
-        self._camera = camera
-        pixels_per_mm = camera.matrix[0, 0] / camera.depth(np.zeros(3)) / 1000
-        self._portrait = draw_portrait(min(pixels_per_mm, 3), anatomy.eye_spacing)
-        self._wall = np.full((*camera.size[::-1], 3), _WALL, np.uint8)
-        self._sensor = Sensor()
-        errors = chance(1).normal(10, 2, 300_007).clip(1, 19).round()
-        errors[chance(2).random(len(errors)) < 0.03] = 0
-        self._depth_errors = _NoiseBank(errors.astype(np.uint8))
+    pixels: Pixels
+    eyeball: Floats
+    lids: Floats
+    blur: float
 
-    def render(self, moment: Moment, stamp: int) -> tuple[Pixels, NDArray[np.uint16]]:
-        """Return BGR pixels, and depth in millimetres with 0 in the holes."""
-        camera = self._camera
-        warp = camera.homography(moment.head.child(_FACE_PLANE)) @ self._portrait.to_metres
-        person = cv2.warpPerspective(self._portrait.pixels, warp, camera.size)
-        outline = cv2.compare(cv2.extractChannel(person, 3), 128, cv2.CMP_GE)  # type: ignore[call-overload]
-        image = self._wall.copy()
-        cv2.copyTo(cv2.cvtColor(person, cv2.COLOR_BGRA2BGR), outline, image)
-        for eye in moment.eyes:
-            _sketch_eye(image, camera.project(eye.lids), camera.project(eye.limbus(16)))
-        return self._sensor.expose(image, stamp), self._depth(warp, outline, stamp)
-
-    def _depth(self, warp: Floats, outline: Pixels, stamp: int) -> NDArray[np.uint16]:
-        height, width = outline.shape
-        a, b, c = (np.linalg.inv(warp)[2] / 1000).astype(np.float32)  # a plane's 1 / depth
-        x, y = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)
-        plane = (1 / np.maximum(a * x + (b * y + c)[:, None], 1e-4)).astype(np.uint16)
-        depth = np.full(outline.shape, _WALL_MM, np.uint16)
-        cv2.copyTo(plane, outline, depth)
-        errors = self._depth_errors.take(depth.shape, chance(stamp))
-        depth += errors
-        depth -= 10
-        depth *= errors > 0
-        return depth
-
-
-def _sketch_eye(image: Pixels, lids: Floats, limbus: Floats) -> None:
-    """Draw an eye of a few dozen pixels: four times too large, then reduced."""
-    x0, y0 = np.maximum(lids.min((0, 1)) - 2, 0).astype(int)
-    x1, y1 = np.maximum(lids.max((0, 1)) + 3, 0).astype(int)
-    patch = image[y0:y1, x0:x1]
-    if not patch.size:
-        return
-    lids, limbus = (4 * (points - (x0, y0)) + 1.5 for points in (lids, limbus))
-    large = cv2.resize(patch, None, fx=4, fy=4, interpolation=cv2.INTER_NEAREST)
-    ball, opening = np.full_like(large, 185), np.zeros(large.shape[:2], np.uint8)
-    (iris, pupil), shift = fixed_point(np.stack([limbus, 0.4 * limbus + 0.6 * limbus.mean(0)]))
-    cv2.fillConvexPoly(ball, iris, (42, 54, 74), cv2.LINE_8, shift)
-    cv2.fillConvexPoly(ball, pupil, (36, 38, 42), cv2.LINE_8, shift)
-    (upper, lower), shift = fixed_point(lids)
-    cv2.fillPoly(opening, [np.concatenate([upper, lower[::-1]])], (255,), cv2.LINE_8, shift)
-    cv2.copyTo(ball, opening, large)
-    cv2.polylines(large, [upper], False, (22, 26, 34), 3, cv2.LINE_8, shift)
-    patch[:] = cv2.resize(large, patch.shape[1::-1], interpolation=cv2.INTER_AREA)
+    def shifted(
+        self, eyeball: Floats, lids: Floats, blur: float, size: tuple[int, int]
+    ) -> Pixels | None:
+        """Return the part that shows the points at those pixels, or None if there is none."""
+        if eyeball.shape != self.eyeball.shape or abs(blur - self.blur) > _BLUR_SLACK_PX:
+            return None
+        moves = self.eyeball - eyeball
+        shift = moves.mean(0)
+        x, y = round(shift[0]), round(shift[1])
+        part = self.pixels[y : y + size[1], x : x + size[0]]
+        fits = (
+            min(x, y) >= 0
+            and part.shape[1::-1] == size
+            and np.abs(moves - shift).max() < _EYEBALL_SLACK_PX
+            and np.abs(self.lids - lids - shift).max() < _LID_SLACK_PX
+        )
+        return part if fits else None

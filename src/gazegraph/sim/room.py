@@ -1,13 +1,16 @@
-"""What the simulated person sees: a partner, a robot, toys and a window, painted on a dome."""
+"""What the simulated person sees: a partner, a robot, toys and a window on a dome, and lamps."""
 
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
-from gazegraph.sim.face import Colour, Portrait, draw_portrait, fixed_point
+from gazegraph.sim.face import Colour, Features, Portrait, draw_portrait, fixed_point
 from gazegraph.sim.person import chance
+from gazegraph.sim.settings import Simulation
 from gazegraph.sim.space import AHEAD, Frame, direction, hit_sphere, turn
 
 TARGETS = {
@@ -18,24 +21,58 @@ TARGETS = {
 }
 """Unit vectors from the resting eyes."""
 DISTANCE = 0.6
+_PARTNER = Features(skin=(165, 195, 240), shirt=(70, 120, 70))
 _SIZE = 1024
 _SCALE = 330.0  # pixels of the picture for the tangent of half the angle from ahead
 _PAINTED_BRIGHTNESS = 0.4
 """A cornea returns 2.5 % of the light, so the scene is lit five times as well as the eye."""
 
 
-def named_sight(seed: int, look: int) -> Floats:
+@dataclass(frozen=True)
+class Lamp:
+    """A small bright light, by its angles from the resting eyes (to their left, and up)."""
+
+    azimuth_deg: float
+    elevation_deg: float
+    distance: float = 2.0
+
+    @cached_property
+    def position(self) -> Floats:
+        return self.distance * direction(self.azimuth_deg, self.elevation_deg)
+
+
+def lamps_at(degrees: Sequence[float]) -> list[Lamp]:
+    """Return a lamp for each azimuth and elevation in a flat list."""
+    return list(map(Lamp, degrees[::2], degrees[1::2]))
+
+
+USUAL_LAMPS = lamps_at(Simulation.lamps_deg)
+
+
+def sight_in_turn(places: Sequence[Floats], seed: int, look: int) -> Floats:
     """Return a look's target. Each one has its turn before any comes again."""
-    cycle, place = divmod(look, len(TARGETS))
-    order = chance(seed, cycle).permutation(len(TARGETS))
-    return np.asarray(DISTANCE * list(TARGETS.values())[order[place]])
+    cycle, turn_in_cycle = divmod(look, len(places))
+    return places[_order(seed, cycle, len(places))[turn_in_cycle]]
+
+
+@lru_cache(maxsize=16)
+def _order(seed: int, cycle: int, count: int) -> list[int]:
+    return list(chance(seed, cycle).permutation(count))
 
 
 class Room:
-    """A dome of radius `distance` round the resting eyes, so each eye has its own parallax."""
+    """A dome of radius `distance` round the resting eyes, so each eye has its own parallax.
 
-    def __init__(self, distance: float = DISTANCE, partner: Portrait | None = None) -> None:
-        self.distance = distance
+    Assign to `lamps` at any time, to move them or switch them off.
+    """
+
+    def __init__(
+        self,
+        distance: float = DISTANCE,
+        partner: Portrait | None = None,
+        lamps: Sequence[Lamp] = (),
+    ) -> None:
+        self.distance, self.lamps = distance, lamps
         self._partner = partner
 
     def locate(self, origins: Floats, rays: Floats) -> Floats:
@@ -67,9 +104,7 @@ class Room:
         return np.asarray(cv2.convertScaleAbs(smooth, alpha=_PAINTED_BRIGHTNESS), np.uint8)
 
     def _paint_partner(self, picture: Pixels) -> None:
-        partner = self._partner or draw_portrait(
-            0.8, skin=(165, 195, 240), shirt=(70, 120, 70), eyes=True
-        )
+        partner = self._partner or draw_portrait(0.8, features=_PARTNER, whole=True)
         pixels_per_metre = _SCALE / 2 / self.distance
         partner = partner.resized(min(1.5 * pixels_per_metre * partner.to_metres[0, 0], 1))
         card = Frame(self.distance * TARGETS["partner_face"], turn(AHEAD, TARGETS["partner_face"]))

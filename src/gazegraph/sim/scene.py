@@ -1,28 +1,44 @@
-"""The simulated person before a corneal or an infrared rig, and the truth about their gaze."""
+"""The simulated people before their cameras, and the truth about their gaze."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from math import nan
+from math import nan, radians, sin, tau
 
 import numpy as np
 
 from gazegraph.arrays import Floats, triple, unit
 from gazegraph.geometry.screen import ScreenGeometry, read_screen
-from gazegraph.messages.base import Header, Side, Status
+from gazegraph.geometry.vectors import from_axes
+from gazegraph.messages.attention import Transform, TransformStamped
+from gazegraph.messages.base import SECOND, Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.paths import share_directory
 from gazegraph.rig.cameras import Camera, Rig
 from gazegraph.sim.anatomy import Anatomy, Eye
+from gazegraph.sim.face import FEATURES
 from gazegraph.sim.person import HIDING_CLOSURE, USUAL_SWAY, Moment, Person, chance
 from gazegraph.sim.render import CloseUp
-from gazegraph.sim.room import Room, named_sight
-from gazegraph.sim.space import AHEAD, Frame, Viewpoint, facing_person
+from gazegraph.sim.room import DISTANCE, TARGETS, Room, lamps_at, sight_in_turn
+from gazegraph.sim.settings import Simulation
+from gazegraph.sim.space import AHEAD, Frame, Viewpoint, facing_person, rotation, turn
 
 INFRARED_CAMERA = Camera("narrow_optical_frame", 640, 480, 8000)
 LIGHTS = np.array([(-0.025, -0.04), (1.025, -0.04), (1.025, 1.04), (-0.025, 1.04)])
 """The infrared lights, in the screen's plane and from 0 to 1 across it."""
+SIGHTS = {
+    "camera": (0.0, 0.0, 0.0),
+    "ball": (-0.28, 0.05, 0.0),
+    "blocks": (0.28, 0.05, 0.0),
+    "kite": (0.0, -0.22, 0.0),
+}
+"""What the people at an ordinary camera look at, in its frame while it has not panned."""
+ROOM_FRAME = "sim_room"
+"""The cameras' frame while they have not panned."""
+_SEATS = (-0.07, -0.05, 1.0), (0.42, -0.1, 1.45), (-0.62, -0.1, 1.65)
+"""In the camera's frame, for a first person at 1 m."""
+_PAN_PERIOD = 8 * SECOND
 _NEAREST_STIMULUS = 0.1
 
 
@@ -35,7 +51,48 @@ class Scene:
     frame_id: str
     screen: ScreenGeometry
     sides: tuple[Side, ...]
-    close_up: Callable[[], CloseUp]
+    room: Room = field(default_factory=Room)
+    infrared_lights: Sequence[Floats] = ()
+    others: Sequence[Person] = ()
+    pan_deg: float = 0.0
+
+    @classmethod
+    def named(cls, name: str, rig: Rig, given: Simulation) -> "Scene":
+        """Return the scene of a source: ``sim``, ``sim_people`` or ``sim_infrared``."""
+        sway = given.sway, given.sway_depth
+        if name == "sim_infrared":
+            return cls.infrared(given.seed, sway)
+        if name == "sim_people":
+            scene = cls.ordinary(rig, given.seed, sway, given.people, given.distance)
+        else:
+            scene = cls.corneal(rig, given.seed, sway)
+        return replace(scene, room=Room(lamps=lamps_at(given.lamps_deg)), pan_deg=given.pan_deg)
+
+    @classmethod
+    def ordinary(
+        cls,
+        rig: Rig,
+        seed: int = 0,
+        sway: tuple[float, float] = USUAL_SWAY,
+        people: int = 1,
+        distance: float = Simulation.distance,
+    ) -> "Scene":
+        """People face a level camera, and look at it and at the toys round it."""
+        frame = Frame(-distance * np.array(_SEATS[0]))
+        sights = list(frame.to_parent(np.array(list(SIGHTS.values()))))
+        seated = []
+        for own_seed, place in enumerate(
+            frame.to_parent(distance * np.array(_SEATS[:people])), seed
+        ):
+            seat = Frame(place, turn(AHEAD, unit(frame.origin - place)))
+            looks, features = (
+                partial(sight_in_turn, sights, own_seed),
+                FEATURES[own_seed % len(FEATURES)],
+            )
+            seated.append(Person(own_seed, looks, sway, seat, features))
+        return cls(
+            seated[0], frame, rig.wide.frame_id, _screen("camera"), tuple(Side), others=seated[1:]
+        )
 
     @classmethod
     def corneal(
@@ -50,9 +107,11 @@ class Scene:
         """The person sits on the first narrow camera's axis, and looks round the room."""
         eyes = rig.narrow[0].to_wide(np.array([0, 0, rig.subject_distance]))
         frame = facing_person(triple(eyes), below_deg, beside_deg)
-        person = Person(seed, partial(named_sight, seed), sway)
-        close_up = partial(CloseUp, person.anatomy, room or Room())
-        return cls(person, frame, rig.wide.frame_id, _screen("corneal"), tuple(Side), close_up)
+        sights = [DISTANCE * sight for sight in TARGETS.values()]
+        person = Person(seed, partial(sight_in_turn, sights, seed), sway)
+        return cls(
+            person, frame, rig.wide.frame_id, _screen("corneal"), tuple(Side), room or Room()
+        )
 
     @classmethod
     def infrared(cls, seed: int = 0, sway: tuple[float, float] = USUAL_SWAY) -> "Scene":
@@ -65,8 +124,31 @@ class Scene:
 
         person = Person(seed, sight, sway)
         lights = list(frame.to_parent(screen.positions(LIGHTS)))
-        close_up = partial(CloseUp, person.anatomy, lights=lights)
-        return cls(person, frame, screen.frame_id, screen, (Side.RIGHT,), close_up)
+        return cls(person, frame, screen.frame_id, screen, (Side.RIGHT,), infrared_lights=lights)
+
+    @property
+    def people(self) -> list[Person]:
+        return [self.person, *self.others]
+
+    def close_up(self) -> CloseUp:
+        return CloseUp(
+            self.person, None if self.infrared_lights else self.room, self.infrared_lights
+        )
+
+    def at(self, stamp: int) -> "Scene":
+        """Return the scene with its cameras panned as they then are."""
+        if not self.pan_deg:
+            return self
+        return replace(self, frame=self.frame.child(Frame(axes=self._panned(stamp))), pan_deg=0.0)
+
+    def room_pose(self, stamp: int) -> TransformStamped:
+        """Return what a robot's TF would say of `ROOM_FRAME`."""
+        pose = Transform(rotation=from_axes(*map(triple, self._panned(stamp))))
+        return TransformStamped(Header(stamp, self.frame_id), ROOM_FRAME, pose)
+
+    def _panned(self, stamp: int) -> Floats:
+        angle = radians(self.pan_deg) * sin(tau * (stamp % _PAN_PERIOD) / _PAN_PERIOD)
+        return rotation(np.array([0, angle, 0]))
 
     def viewpoint(self, camera: Camera) -> Viewpoint:
         frame = self.frame.child(Frame(np.array(camera.position), camera.axes))

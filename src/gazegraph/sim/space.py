@@ -11,7 +11,8 @@ from math import cos, radians, sin
 import cv2
 import numpy as np
 
-from gazegraph.arrays import Floats, unit
+from gazegraph.arrays import Floats, triple, unit
+from gazegraph.geometry.vectors import cross, dot
 
 AHEAD = np.array([0.0, 0.0, -1.0])
 
@@ -23,8 +24,16 @@ def rotation(vector: Floats) -> Floats:
 
 def turn(start: Floats, end: Floats) -> Floats:
     """Return the smallest rotation that takes one unit vector to another."""
-    across = np.outer(end, start) - np.outer(start, end)
-    return np.asarray(np.eye(3) + across + across @ across / (1 + start @ end))
+    a, b = triple(start), triple(end)
+    (x, y, z), cosine = cross(a, b), dot(a, b)
+    k = 1 / (1 + cosine)
+    return np.array(
+        [
+            [cosine + k * x * x, k * x * y - z, k * x * z + y],
+            [k * x * y + z, cosine + k * y * y, k * y * z - x],
+            [k * x * z - y, k * y * z + x, cosine + k * z * z],
+        ]
+    )
 
 
 def direction(azimuth_deg: float, elevation_deg: float) -> Floats:

@@ -1,21 +1,24 @@
-"""One picture of an eye for a given look, with its truth: for tests and benchmarks."""
+"""Single pictures of an eye or of people, with their truth: for tests and benchmarks."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.messages.base import SECOND, Side, Vector
 from gazegraph.messages.camera import CameraInfo, RegionOfInterest
 from gazegraph.messages.gaze import EyeGaze, Gaze
+from gazegraph.rig.cameras import Camera
 from gazegraph.rig.rig_file import load_rig
 from gazegraph.sim.anatomy import Eye
 from gazegraph.sim.render import SHARP, CloseUp
-from gazegraph.sim.room import DISTANCE, TARGETS, Room
+from gazegraph.sim.room import DISTANCE, TARGETS, USUAL_LAMPS, Room
 from gazegraph.sim.scene import INFRARED_CAMERA, Scene
 from gazegraph.sim.space import Viewpoint
+from gazegraph.sim.wide_view import WideView
 
 _WIDTH, _HEIGHT = 448, 320
 
@@ -43,6 +46,39 @@ class InfraredStill:
     pupil: Floats
     glints: Floats
     truth: Gaze
+
+
+@dataclass(frozen=True)
+class PeopleStill:
+    """An ordinary camera's picture, its depth in millimetres, and each person's true gaze."""
+
+    pixels: Pixels
+    depth: NDArray[np.uint16] | None
+    camera_info: CameraInfo
+    truths: list[Gaze]
+
+
+def people_still(
+    seconds: float = 0.0,
+    people: int = 1,
+    seed: int = 0,
+    distance: float = 0.6,
+    pan_deg: float = 0.0,
+) -> PeopleStill:
+    """Render a moment of up to three people, who blink and look at the camera and round it.
+
+    >>> still = people_still(seconds=2, people=2)
+    >>> still.pixels.shape, len(still.truths)
+    ((480, 640, 3), 2)
+    """
+    scene, picture, camera = _ordinary(people, seed, distance)
+    stamp = round(seconds * SECOND)
+    scene = replace(scene, pan_deg=pan_deg).at(stamp)
+    view, moments = scene.viewpoint(camera), [person.at(stamp) for person in scene.people]
+    truths = [scene.truth(moment, stamp, view) for moment in moments]
+    return PeopleStill(
+        *picture.render(view, moments, stamp, USUAL_LAMPS), camera.camera_info(stamp), truths
+    )
 
 
 def eye_still(
@@ -116,6 +152,13 @@ def _corneal(
     scene = Scene.corneal(rig, seed, below_deg=below_deg, beside_deg=beside_deg, room=room)
     view = scene.viewpoint(rig.narrow[0])
     return replace(scene, frame=view.frame), scene.close_up(), view, rig.narrow[0].camera_info()
+
+
+@lru_cache(maxsize=8)
+def _ordinary(people: int, seed: int, distance: float) -> tuple[Scene, WideView, Camera]:
+    rig = load_rig()
+    scene = Scene.ordinary(rig, seed, people=people, distance=distance)
+    return scene, WideView(scene.people, scene.viewpoint(rig.wide)), rig.wide
 
 
 @lru_cache(maxsize=8)

@@ -10,9 +10,10 @@ import numpy as np
 from gazegraph.arrays import Floats
 from gazegraph.devices.tobii import POLL_SECONDS, CalibratingTracker, Eye, Sample, Spot
 from gazegraph.errors import DeviceError
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.messages.base import SECOND
-from gazegraph.sim.faults import read_fault
-from gazegraph.sim.tobii_viewer import Viewer, cubic_terms
+from gazegraph.sim.settings import SimulatedSource
+from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Conditions, Viewer, cubic_terms
 
 USUAL_RATE = 300.0
 PUPIL = 0.0035
@@ -25,13 +26,28 @@ class SimulatedTracker(CalibratingTracker):
 
     model = "simulated tracker"
 
-    def __init__(self, viewer: Viewer, rate: float = 0.0, fault_file: str = "") -> None:
+    @classmethod
+    def of(
+        cls, source: SimulatedSource, screen: ScreenGeometry | None, rate: float
+    ) -> "SimulatedTracker":
+        """Return the tracker that a source's settings describe."""
+        given = source.settings()
+        conditions = Conditions(
+            distortion_deg=given.distortion_deg,
+            head_move_seconds=given.head_move_seconds,
+            anchor_share=given.anchor_share,
+        )
+        viewer = Viewer(screen or USUAL_SCREEN, conditions, given.seed)
+        return cls(viewer, rate, source)
+
+    def __init__(self, viewer: Viewer, rate: float, source: SimulatedSource) -> None:
+        source = source if isinstance(source, SimulatedSource) else SimulatedSource("sim")  # TEMP
         self.screen = viewer.screen
         self.truths: deque[Eye | None] = deque()
         """What the eyes really did, for each sample handed over; None while they are closed."""
         self.anchors: deque[tuple[int, int, float, float]] = deque()
         """What the simulated application will say of looks, once they have ended."""
-        self._viewer, self._rate, self._fault_file = viewer, rate or USUAL_RATE, fault_file
+        self._viewer, self._rate, self._source = viewer, rate or USUAL_RATE, source
         self._epoch: int | None = None
         self._count = 0
         self._waiting: list[Sample] = []
@@ -45,7 +61,7 @@ class SimulatedTracker(CalibratingTracker):
             self._viewer.scanpath.show(stimulus, self._count / self._rate)
 
     def open(self) -> None:
-        self._check_cable()
+        self._source.plugged_in()
         if self._epoch is None:
             self._epoch = self.clock()
         self._count = max(self._count, int((self.clock() - self._epoch) / SECOND * self._rate))
@@ -66,13 +82,8 @@ class SimulatedTracker(CalibratingTracker):
     def _seconds_to_next(self) -> float:
         return (self._waiting[0].time - self.clock()) / SECOND if self._waiting else _BLOCK_SECONDS
 
-    def _check_cable(self) -> str:
-        if (fault := read_fault(self._fault_file)) in ("absent", "unplugged"):
-            raise DeviceError(f"it is {fault}; check its cable")
-        return fault
-
     def _compute_block(self) -> None:
-        fault, size = self._check_cable(), max(1, round(_BLOCK_SECONDS * self._rate))
+        fault, size = self._source.plugged_in().fault, max(1, round(_BLOCK_SECONDS * self._rate))
         with self._lock:
             seconds = (self._count + np.arange(size)) / self._rate
             measured = self._viewer.take(seconds)

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from gazegraph.devices.camera import Capture, clip_window
 from gazegraph.devices.camera_driver import CameraDriver, CameraParameters
@@ -10,26 +11,20 @@ from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.graph.parameters import parameter
 from gazegraph.messages.camera import CameraInfo, RegionOfInterest, Window
 from gazegraph.messages.images import from_array
-from gazegraph.rig.rig_file import CONTROLLERS, load_rig
-from gazegraph.sim.cameras import SimulatedNarrow
-from gazegraph.sim.scene import INFRARED_CAMERA, Scene
+from gazegraph.rig.rig_file import load_rig
+from gazegraph.sim.settings import SimulatedSource
+
+if TYPE_CHECKING:
+    from gazegraph.sim.cameras import SimulatedNarrow
 
 
 @dataclass(frozen=True)
 class Parameters(CameraParameters):
     """The parameters of `NarrowCamera`."""
 
-    source: str = parameter(
-        "0",
-        "A device's number or path, a video, a folder of images, one image, sim or sim_infrared.",
-    )
     camera: str = parameter("narrow", "Its name in the rig file, and the prefix of its topics.")
-    lens_port: str = parameter(
-        "", "With source sim, where to create the simulated lens's port; empty keeps it in focus."
-    )
-    lens_protocol: str = parameter(
-        "scf4", "What the simulated lens speaks.", choices=tuple(CONTROLLERS)
-    )
+    lens_port: str = parameter("", "Unused.")  # TEMP
+    lens_protocol: str = parameter("", "Unused.")  # TEMP
 
 
 class NarrowCamera(CameraDriver[Parameters]):
@@ -37,32 +32,30 @@ class NarrowCamera(CameraDriver[Parameters]):
 
     parameters_type = Parameters
     publishes_frames = True
-    simulator: SimulatedNarrow | None
+    simulator: "SimulatedNarrow | None"
 
     def __init__(self, parameters: Parameters) -> None:
         rig = load_rig(parameters.rig_file)
         self._camera = rig.camera(parameters.camera)
-        infrared = parameters.source == "sim_infrared"
-        camera = INFRARED_CAMERA if infrared else self._camera
-        super().__init__(parameters, parameters.camera, camera.frame_id)
+        super().__init__(parameters, parameters.camera, self._camera.frame_id)
         names = narrow_topics(parameters.camera)
         self._image, self._info_outlet = self.advertise(names.image), self.advertise(names.info)
         self.subscribe(names.window, self._set_window)
         self._window = RegionOfInterest()
         self._lens = ExitStack()
-        if infrared or parameters.source == "sim":
-            person = parameters.seed, (parameters.sway, parameters.sway_depth)
-            scene = Scene.infrared(*person) if infrared else Scene.corneal(rig, *person)
-            self.simulator = SimulatedNarrow(scene, camera, parameters, self.stopping)
+        if SimulatedSource.of(parameters.source):
+            from gazegraph.sim.cameras import SimulatedNarrow
+
+            self.simulator = SimulatedNarrow(rig, self._camera, parameters, self.stopping)
+            self.frame_id = self.simulator.camera.frame_id
             self._truth = self.advertise(topics.TRUTH)
-            self.subscribe(topics.MARKERS, scene.notice)
+            self.subscribe(topics.MARKERS, self.simulator.scene.notice)
 
     def start(self) -> None:
-        given = self.parameters
-        if self.simulator and given.source == "sim" and given.lens_port:
+        if self.simulator and (given := self.simulator.settings).lens_port:
             from gazegraph.sim.lens import SimulatedLens  # needs pseudo-terminals: not on Windows
 
-            lens = SimulatedLens(given.lens_port, given.lens_protocol, self._camera)
+            lens = SimulatedLens(given.lens_port, given.lens_controller, self._camera)
             self._lens.enter_context(lens)
             blur_disc = self._camera.lens.blur_disc_px
             self.simulator.blur_disc = lambda depth: blur_disc(depth, lens.focus_distance)

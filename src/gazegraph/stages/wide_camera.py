@@ -1,5 +1,6 @@
 """The wide camera's node."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,9 +13,9 @@ from gazegraph.graph import topics
 from gazegraph.graph.parameters import parameter
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.images import from_array
+from gazegraph.rig.cameras import Rig
 from gazegraph.rig.rig_file import load_rig
-from gazegraph.sim.cameras import SimulatedWide
-from gazegraph.sim.scene import Scene
+from gazegraph.sim.settings import SimulatedSource
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,21 @@ class WideCamera(CameraDriver[Parameters]):
         self._depth_info = self.advertise(topics.WIDE_DEPTH_INFO)
         self._depth_source: Source | None = None
         self._depth_bookmark = Bookmark()
-        if parameters.source == "sim":
-            scene = Scene.corneal(rig, parameters.seed, (parameters.sway, parameters.sway_depth))
-            self.simulator = SimulatedWide(scene, rig.wide, parameters, self.stopping)
-            self.subscribe(topics.MARKERS, scene.notice)
+        self._report_pan: Callable[[int], None] = lambda stamp: None
+        if SimulatedSource.of(parameters.source):
+            self._simulate(rig)
+
+    def _simulate(self, rig: Rig) -> None:
+        from gazegraph.sim.cameras import SimulatedWide
+
+        self.simulator = simulator = SimulatedWide(rig, self.parameters, self.stopping)
+        simulator.wants_depth = lambda: self._depth.is_watched()
+        self.subscribe(topics.MARKERS, simulator.scene.notice)
+        if simulator.has_truth:
+            self._truth = self.advertise(topics.TRUTH)
+        if simulator.scene.pan_deg:
+            frames, room_pose = self.advertise(topics.TARGET_FRAMES), simulator.scene.room_pose
+            self._report_pan = lambda stamp: frames.publish(room_pose(stamp))
 
     def connect(self) -> None:
         super().connect()
@@ -72,8 +84,11 @@ class WideCamera(CameraDriver[Parameters]):
         return capture
 
     def publish(self, capture: Capture, info: CameraInfo) -> None:
+        self._report_pan(capture.stamp)
         if capture.depth is not None:
             self._depth_info.publish(info)
             self._depth.publish(from_array(info.header, capture.depth))
         self._color_info.publish(info)
         self._color.publish(from_array(info.header, capture.pixels))
+        if capture.truth:
+            self._truth.publish(capture.truth)
