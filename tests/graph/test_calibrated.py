@@ -73,3 +73,18 @@ def test_a_later_format_asks_for_an_upgrade(holder, tmp_path):
     path = tmp_path / "later.yaml"
     path.write_text("format: gazegraph/example\nversion: 2\n")
     assert "upgrade gazegraph" in holder.endpoints["load"].call(FileRequest(str(path))).message
+
+
+def test_save_replaces_the_same_participants_file_alone(holder, tmp_path):
+    request, pipeline = FileRequest(str(tmp_path / "p01.yaml")), Pipeline([holder])
+
+    def save(participant, session):
+        pipeline.send(topics.SESSION, Session(Header(), session, participant))
+        holder.document = DOCUMENT | {"kappa": session}
+        return holder.endpoints["save"].call(request).message
+
+    assert save("P01", "a").startswith("saved")
+    assert save("P01", "b").startswith("saved")
+    assert "holds the calibration of P01" in save("P02", "c")
+    assert "was saved for P01" in holder.endpoints["load"].call(request).message
+    assert holder.document == DOCUMENT | {"kappa": "b"}

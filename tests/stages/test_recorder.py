@@ -2,20 +2,28 @@
 
 import errno
 import shutil
+import stat
 from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support.bags import SCREEN, gaze_at, header
+from support.bags import SCREEN, at, gaze_at, header
 
 from gazegraph.graph import topics
+from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.graph.pipeline import Pipeline
+from gazegraph.messages.attention import Look, Target, Targets
+from gazegraph.messages.calibration import Validation
+from gazegraph.messages.camera import RegionOfInterest, Window
 from gazegraph.messages.images import from_array
 from gazegraph.messages.services import Empty, FileRequest, SessionRequest, Switch
-from gazegraph.messages.study import Calibration, Settings, Terms
+from gazegraph.messages.study import Calibration, Marker, MarkerKind, Settings, Terms
 from gazegraph.recordings.bag_files import find_bags
 from gazegraph.recordings.bag_reader import Bag, NoDataError
 from gazegraph.recordings.mcap_file import McapFile
+from gazegraph.rig.rig_file import load_rig, save_rig
 from gazegraph.stages import recorder as recorder_module
 from gazegraph.stages.recorder import Recorder, RecorderParameters
 
@@ -31,6 +39,14 @@ class Rig:
 
     def look(self, x):
         self.send(topics.GAZE, gaze_at(x, x))
+
+    def start_session(self, participant, seconds, consent=False):
+        """Return the new bag."""
+        self.recorder.now = lambda: at(seconds)
+        return Path(self.call("start_session", SessionRequest(participant, consent)).message)
+
+    def calibration(self, topic, seconds, document=""):
+        self.send(topic, Calibration(header(seconds), self.recorder.session.id, "", document))
 
 
 @contextmanager
@@ -194,3 +210,127 @@ def test_a_full_disk_is_reported_and_recording_resumes(tmp_path, monkeypatch):
         rig.look(2)
         assert "recording" not in rig.recorder.health.problems
     assert looks(tmp_path) == [[2]]
+
+
+def test_a_bag_begins_after_every_node_has_forgotten_the_last_person(tmp_path):
+    with running(tmp_path) as rig:
+        rig.start_session("P01", 0)
+        rig.calibration(topics.TRACKER, 0, "P01's")
+        rig.calibration(topics.WARP, 0, "P01's")
+        late = Calibration(header(10), rig.recorder.session.id, "fit", "P01's")
+        bag = rig.start_session("P02", 10)
+        rig.send(topics.MARKERS, Marker(header(10), MarkerKind.TRIAL_START))
+        rig.send(topics.WARP, late)
+        rig.look(11)
+        rig.calibration(topics.WARP, 11)
+        rig.look(12)
+        rig.recorder.now = lambda: at(13)
+        rig.recorder.maintain()
+        assert "calibration/tracker is still the last" in rig.recorder.health.summary()[1]
+        rig.calibration(topics.TRACKER, 13)
+        rig.look(13)
+        rig.look(14)
+        rig.recorder.maintain()
+        assert "reset" not in rig.recorder.health.problems
+    assert looks(bag) == [[14]]
+    assert [warp.document for warp in read(bag, topics.WARP)] == [""]
+    assert len(read(bag, topics.MARKERS)) == 1
+
+
+def test_late_samples_looks_and_regions_of_the_last_person_stay_out(tmp_path):
+    with running(tmp_path) as rig:
+        targets = [Target("toy"), Target("mother", for_session=True)]
+        rig.send(topics.ALL_TARGETS, Targets(header(0), targets))
+        bag = rig.start_session("P02", 10)
+        rig.look(9)
+        rig.look(11)
+        for start in (5, 11):
+            rig.send(topics.LOOKS, Look(header(12), "toy", True, at(start), at(12), 1, False))
+    assert looks(bag) == [[11]]
+    assert [look.start for look in read(bag, topics.LOOKS)] == [at(11)]
+    assert read(bag, topics.ALL_TARGETS)[0].targets[0].name == "toy"
+    assert len(read(bag, topics.ALL_TARGETS)[0].targets) == 1
+
+
+def test_samples_of_another_clock_are_recorded(tmp_path):
+    with running(tmp_path) as rig:
+        rig.start_session("P01", 3600)
+        rig.look(1)
+    assert looks(tmp_path) == [[1]]
+
+
+def test_a_double_click_makes_one_session_and_keeps_its_consent(tmp_path):
+    with running(tmp_path) as rig:
+        bag = rig.start_session("P01", 0, consent=True)
+        assert rig.start_session("P01", 0.3) == bag
+        assert rig.recorder.session.consent
+        assert rig.start_session("P01", 5) != bag
+
+
+def test_withdrawn_consent_holds_on_every_rig_until_it_is_given_again(tmp_path):
+    with running(tmp_path) as rig:
+        rig.start_session("P01", 0)
+        rig.call("consent", Switch(False))
+        kept = rig.recorder.session
+    with running(tmp_path, kept) as rig:
+        assert "withdrawn" in rig.call("start").message
+        assert "withdrawn" in rig.call("record", FileRequest(str(tmp_path / "x"))).message
+        assert "withdrawn" in str(rig.start_session("P01", 5))
+        rig.look(6)
+        rig.call("consent", Switch(True))
+        rig.look(7)
+    assert looks(tmp_path) == [[7]]
+
+
+def test_a_validation_made_in_a_pause_opens_the_next_bag_of_that_person_alone(tmp_path):
+    with running(tmp_path) as rig:
+        rig.start_session("P01", 0)
+        rig.call("stop")
+        rig.send(topics.VALIDATION, Validation(header(1), rig.recorder.session.id, 0.01, 0.0))
+        bags = Path(rig.call("start").message), rig.start_session("P02", 5)
+    assert [[v.accuracy for v in read(bag, topics.VALIDATION)] for bag in bags] == [[0.01], []]
+
+
+def test_only_this_user_can_read_a_bag(tmp_path):
+    with running(tmp_path / "study") as rig:
+        rig.start_session("P01", 0)
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")}
+    assert modes == {0o600, 0o700}
+
+
+@pytest.mark.parametrize("binned", [False, True])
+def test_recording_goes_on_when_its_folder_is_deleted(tmp_path, binned):
+    with running(tmp_path / "study") as rig:
+        rig.look(1)
+        folder = tmp_path / "study"
+        while not (folder / "metadata.yaml").exists():
+            rig.recorder.maintain()
+        folder.rename(tmp_path / ".Trash-1000") if binned else shutil.rmtree(folder)
+        rig.recorder.maintain()
+        rig.look(2)
+        assert "was removed while recording" in rig.recorder.health.summary()[1]
+    assert looks(folder) == [[2]]
+
+
+def test_recording_follows_a_renamed_folder(tmp_path):
+    with running(tmp_path / "study") as rig:
+        while not (tmp_path / "study" / "metadata.yaml").exists():
+            rig.recorder.maintain()
+        (tmp_path / "study").rename(tmp_path / "pilot")
+        rig.look(1)
+        rig.recorder.maintain()
+        assert rig.recorder.session.bag == str(tmp_path / "pilot")
+    assert "name: /gaze\n" in (tmp_path / "pilot" / "metadata.yaml").read_text()
+    assert (looks(tmp_path), (tmp_path / "study").exists()) == ([[1]], False)
+
+
+def test_a_second_camera_is_recorded_and_the_description_of_a_face_is_not(tmp_path):
+    (first,) = (default := load_rig()).narrow
+    second = replace(first, name="narrow2", frame_id="second")
+    save_rig(tmp_path / "rig.yaml", replace(default, narrow=(first, second)))
+    with running(tmp_path / "bag", rig_file=str(tmp_path / "rig.yaml")) as rig:
+        rig.send(narrow_topics("narrow2").window, Window(header(0), RegionOfInterest()))
+        heard = {inlet.topic for inlet in rig.recorder.inlets}
+    assert "/narrow2/window" in (tmp_path / "bag" / "metadata.yaml").read_text()
+    assert {narrow_topics("narrow2").lens_state, topics.PEOPLE, topics.PEOPLE_ATTENTION} <= heard
+    assert topics.SUBJECT not in heard

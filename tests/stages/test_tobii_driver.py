@@ -1,6 +1,6 @@
 import math
 import time
-from itertools import count
+from itertools import count, product
 
 import numpy as np
 import pytest
@@ -19,6 +19,7 @@ from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN
 from gazegraph.stages.tobii_driver import TobiiDriver, TobiiDriverParameters
 
+THIRDS = 0.1, 0.5, 0.9
 FORMAT_1 = """\
 format: gazegraph/tracker-calibration
 version: 1
@@ -197,3 +198,20 @@ def test_stamps_ignore_jitter_and_follow_a_step_of_ros_time():
     assert clock.stamp(now) == pytest.approx(12 * SECOND, abs=100_000)
     with pytest.raises(DeviceError, match="nonsense"):
         clock.stamp(60 * SECOND)
+
+
+def test_points_redone_after_the_tracker_dropped_the_rest_replace_nothing(monkeypatch):
+    rig = Rig(monkeypatch, rate=10)
+    lists = rig.pipeline.collect(topics.POINTS)
+    points = [PointRequest(f"{x} {y}", screen_x=x, screen_y=y) for x, y in product(THIRDS, THIRDS)]
+    rig.run(0.1)
+    for point in points:
+        rig.call("add_point", point)
+    rig.call("solve")
+    whole = rig.driver.calibration()
+    rig.run(61)
+    assert lists[-1].points == []
+    for point in points[:2]:
+        rig.call("add_point", point)
+    assert "2 cannot replace it" in rig.call("solve").message
+    assert rig.driver.calibration() == whole

@@ -8,10 +8,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from gazegraph.cli.launch import interruption
-from gazegraph.cli.session import CONSENT_HELP, ask_recorder, joined
+from gazegraph.cli.session import CONSENT_HELP, joined
 from gazegraph.graph import topics
-from gazegraph.messages import services
-from gazegraph.messages.services import Empty, FileRequest, Switch
+from gazegraph.graph.recorder_control import RecorderControl
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,12 +24,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    request = FileRequest(str(options.directory.resolve()) if options.directory else "")
     with joined(options.namespace) as graph:
         sessions = graph.collect(topics.SESSION)
-        if options.consent:
-            ask_recorder(graph, "consent", services.SET_BOOL, Switch(True))
-        bag = ask_recorder(graph, "record", services.FILE, request)
+        recorder = RecorderControl(graph.call)
+        bag = recorder.record(options.directory, consent=options.consent)
         interrupted, began = interruption(), time.monotonic()
         print(f"\N{BLACK CIRCLE} recording into {bag}; Ctrl-C stops", flush=True)
         while (elapsed := time.monotonic() - began) < options.seconds and not interrupted.wait(0.1):
@@ -41,4 +38,4 @@ def run(options: argparse.Namespace) -> None:
                     end="",
                     file=sys.stderr,
                 )
-        print(f"\rstopped: {ask_recorder(graph, 'stop', services.TRIGGER, Empty())}".ljust(24))
+        print(f"\rstopped: {recorder.stop()}".ljust(24))

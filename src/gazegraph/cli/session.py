@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from gazegraph.errors import GazegraphError
 from gazegraph.graph import topics
-from gazegraph.messages import services
-from gazegraph.messages.services import Empty, Outcome, Request, Service, SessionRequest
+from gazegraph.graph.recorder_control import RecorderControl
 from gazegraph.nodes.context import require_ros
 
 if TYPE_CHECKING:
@@ -31,14 +29,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def start_session(options: argparse.Namespace) -> None:
     with joined(options.namespace) as graph:
-        request = SessionRequest(options.participant, options.consent)
-        bag = ask_recorder(graph, "start_session", services.START_SESSION, request)
+        bag = RecorderControl(graph.call).start_session(
+            options.participant, consent=options.consent
+        )
         print(f"\N{BLACK CIRCLE} recording {options.participant} into {bag}")
 
 
 def stop_session(options: argparse.Namespace) -> None:
     with joined(options.namespace) as graph:
-        print(f"stopped: {ask_recorder(graph, 'stop', services.TRIGGER, Empty())}")
+        print(f"stopped: {RecorderControl(graph.call).stop()}")
 
 
 @contextmanager
@@ -50,13 +49,3 @@ def joined(namespace: str) -> Iterator["GraphClient"]:
     with graph_client(namespace) as graph:
         graph.listen(topics.TERMS, lambda terms: print(terms.attribution))
         yield graph
-
-
-def ask_recorder(
-    graph: "GraphClient", name: str, service: Service[Request, Outcome], request: Request
-) -> str:
-    """Return the recorder's answer, or raise its refusal."""
-    outcome = graph.call(f"recorder/{name}", service, request)
-    if not outcome.success:
-        raise GazegraphError(outcome.message)
-    return outcome.message

@@ -13,7 +13,7 @@ from gazegraph.nodes import wire
 from gazegraph.nodes.shell import StageNode
 from gazegraph.stages.recorder import Recorder
 
-_DRAIN_SECONDS = 0.02
+_DRAIN_SECONDS = 0.1
 _IMAGE_DEPTH = 120
 
 
@@ -25,7 +25,7 @@ class RecorderNode(StageNode[Recorder]):
     def configure(self) -> None:
         super().configure()
         self.stage.now, self.stage.namespace = self.now, self.node.get_namespace()
-        self._names = {t: self.node.resolve_topic_name(t.name) for t in self.stage.streams}
+        self.stage.catch_up = self._drain
         # No executor has this node, so messages wait in DDS until they are taken.
         self._inbox = Node(
             f"_{self.node.get_name()}_inbox",
@@ -42,7 +42,7 @@ class RecorderNode(StageNode[Recorder]):
         self.every(_DRAIN_SECONDS, self._tick)
 
     def inlets(self) -> list[Inlet[Any]]:
-        return [inlet for inlet in self.stage.inlets if inlet.topic not in self.stage.streams]
+        return [inlet for inlet in self.stage.inlets if inlet not in self.stage.streams]
 
     def close(self) -> None:
         self._drain()
@@ -57,12 +57,12 @@ class RecorderNode(StageNode[Recorder]):
         self._listen_if_wanted()
 
     def _listen_if_wanted(self) -> None:
-        """While nothing is to be recorded, nodes that work only for a listener may rest."""
-        wanted = self.stage.session.directory
-        if wanted and not self._subscriptions:
-            self._subscriptions = {topic: self._subscribe(topic) for topic in self._names}
-        while self._subscriptions and not wanted:
-            self._inbox.destroy_subscription(self._subscriptions.popitem()[1])
+        for inlet in self.stage.streams:
+            if not inlet.when():
+                if subscription := self._subscriptions.pop(inlet.topic, None):
+                    self._inbox.destroy_subscription(subscription)
+            elif inlet.topic not in self._subscriptions:
+                self._subscriptions[inlet.topic] = self._subscribe(inlet.topic)
 
     def _show_state(self) -> None:
         bag, log = self.stage.session.bag, self.node.get_logger()
@@ -81,9 +81,8 @@ class RecorderNode(StageNode[Recorder]):
         if topic is topics.EYE_IMAGE:
             qos.reliability = ReliabilityPolicy.RELIABLE
         kind = wire.ros_class(topic.kind.ROS_TYPE)
-        return self._inbox.create_subscription(
-            kind, self._names[topic], lambda _: None, qos, raw=True
-        )
+        name = self.node.resolve_topic_name(topic.name)
+        return self._inbox.create_subscription(kind, name, lambda _: None, qos, raw=True)
 
     def _drain(self) -> None:
         batch = []

@@ -1,16 +1,20 @@
 """Writes a rosbag2 directory that opens at any moment, whatever becomes of its writer."""
 
+import errno
+import os
 import time
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import psutil
 import yaml
 
 from gazegraph.errors import InputError
-from gazegraph.files.storage import Document, stamp_format, write_text
+from gazegraph.files.storage import PRIVATE_FOLDER, Document, stamp_format, write_text
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.codec import M, serialize
@@ -25,6 +29,7 @@ COMMITS_PER_FILE = 1500
 _MAX_PENDING_BYTES = 64 * 2**20
 _CLOCK_JUMP = 5 * SECOND
 _HUMBLE_METADATA_VERSION = 5  # Later distributions read it too; Humble refuses theirs.
+_BINS = ".Trash", "Trash"
 _NEVER = "{sec: 9223372036, nsec: 854775807}"
 _LATCHED_QOS = (
     f"[{{history: 1, depth: 64, reliability: 1, durability: 1, deadline: {_NEVER}, "
@@ -39,6 +44,7 @@ class _Part:
 
     name: str
     file: McapFile
+    identity: os.stat_result
     start: int = 0
     end: int = 0
     count: int = 0
@@ -48,7 +54,7 @@ class _Part:
 
 
 class BagWriter:
-    """A context manager that fills a new or empty folder.
+    """A context manager that fills a new or empty folder with files that only this user can read.
 
     The disk is written on another thread, so its `OSError` is raised by a later call. The bag
     then holds all up to the last commit, and takes no more.
@@ -56,7 +62,7 @@ class BagWriter:
 
     def __init__(self, path: Path, namespace: str = "") -> None:
         require_vacant(path)
-        path.mkdir(parents=True, exist_ok=True)
+        path.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         self.path = path
         self._prefix = f"/{namespace.strip('/')}/".replace("//", "/")
         self._topics: dict[str, Topic[Any]] = {}
@@ -109,6 +115,18 @@ class BagWriter:
                 self._part = self._new_part()
                 full.file.close()
 
+    def locate(self) -> None:
+        """Keep `path` up with a renamed folder, or raise `FileNotFoundError` if it is deleted."""
+        part = self._part
+        if _is_file(self.path / part.name, part.identity):
+            return
+        for held in (Path(file.path) for file in psutil.Process().open_files()):
+            binned = any(name.startswith(_BINS) for name in set(held.parts) - set(self.path.parts))
+            if _is_file(held.with_name(part.name), part.identity) and not binned:
+                self.path = held.parent
+                return
+        raise FileNotFoundError(errno.ENOENT, "it was deleted or moved to another disk")
+
     def close(self, *, discard: bool = False) -> None:
         """Finish the bag; `discard` leaves out what has not been committed."""
         try:
@@ -121,7 +139,8 @@ class BagWriter:
 
     def _new_part(self) -> _Part:
         name = f"bag_{len(self._finished_files)}.mcap"
-        return _Part(name, McapFile(self.path / name), self._last, self._last)
+        path = self.path / name
+        return _Part(name, McapFile(path), path.stat(), self._last, self._last)
 
     def _add_channel(self, topic: Topic[Any]) -> int:
         part, ros_type = self._part, topic.kind.ROS_TYPE
@@ -146,7 +165,9 @@ class BagWriter:
         def store() -> None:
             # In this order, the metadata never promises a message that the file lacks.
             file.commit(*sealed)
-            write_text(self.path / METADATA, yaml.dump(metadata, Dumper=yaml.CSafeDumper))
+            text = yaml.dump(metadata, Dumper=yaml.CSafeDumper)
+            self.locate()
+            write_text(self.path / METADATA, text, private=True)
 
         return self._disk.submit(store)
 
@@ -186,6 +207,12 @@ def is_vacant(path: Path) -> bool:
 def require_vacant(path: Path) -> None:
     if not is_vacant(path):
         raise InputError(f"{path} exists, and a recording is never replaced; name a new folder")
+
+
+def _is_file(path: Path, identity: os.stat_result) -> bool:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return os.path.samestat(path.stat(), identity)
+    return False
 
 
 def _offered_qos(topic: Topic[Any]) -> dict[str, str]:

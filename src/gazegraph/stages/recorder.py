@@ -12,18 +12,24 @@ from pathlib import Path
 from typing import Any
 
 from gazegraph.errors import GazegraphError, InputError
+from gazegraph.files.storage import PRIVATE_FOLDER
 from gazegraph.graph import topics
+from gazegraph.graph.health import Level
+from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.graph.parameters import Parameters, parameter
-from gazegraph.graph.stage import Stage
+from gazegraph.graph.plugins import all_topics
+from gazegraph.graph.stage import Inlet, Stage
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages import services
-from gazegraph.messages.base import Header, Message
+from gazegraph.messages.attention import Targets
+from gazegraph.messages.base import SECOND, Header, Message
 from gazegraph.messages.camera import CameraInfo, Image
 from gazegraph.messages.codec import deserialize, serialize
 from gazegraph.messages.recalibration import Recalibration
 from gazegraph.messages.services import Empty, FileRequest, Outcome, SessionRequest, Switch
 from gazegraph.messages.study import Calibration, Session, Settings, Terms
 from gazegraph.recordings.bag_writer import BagWriter, is_vacant
+from gazegraph.recordings.session_gate import SessionGate
 from gazegraph.recordings.transport import compressed_topic
 
 DEFAULT_DIRECTORY = "~/gazegraph-recordings"
@@ -31,9 +37,13 @@ MAX_PARTICIPANT_CHARACTERS = 64
 _NEEDED_BYTES = 50 * 2**20
 _LOW_BYTES = 2 * 10**9
 _CHECK_SECONDS = 2.0
+_DOUBLE_CLICK = SECOND
+_RESET_PATIENCE = 2 * SECOND
 _ROOM_QUALITY = 80
 _NOT_SUBSCRIBED = topics.SESSION, topics.SUBJECT
 """The first is this node's own. The second describes a face, and crops need no cropper."""
+_ALWAYS_HEARD = topics.MARKERS, topics.TARGETS
+"""Subscribing takes a moment, and an experiment sends these as soon as recording has begun."""
 _ROOM_VIDEO = compressed_topic(topics.WIDE_COLOR)
 
 
@@ -48,6 +58,7 @@ class RecorderParameters(Parameters):
         False, "Whoever is tracked before the first session starts has agreed to be recorded"
     )
     room_video: bool = parameter(False, "Also record the wide camera's colour images, as JPEG")
+    rig_file: str = parameter("", "A rig whose further cameras' windows and lenses are recorded")
 
 
 class Recorder(Stage[RecorderParameters]):
@@ -72,18 +83,19 @@ class Recorder(Stage[RecorderParameters]):
         self._needs_consent = False
         self._latched: dict[tuple[str, str], tuple[Topic[Any], Message]] = {}
         self._next_check = 0.0
+        self._gate, self._began = SessionGate(), 0
+        self.catch_up: Callable[[], None] = lambda: None
+        """Hands over the messages that a runner holds back, before their bag is closed."""
         self._session = self.advertise(topics.SESSION)
-        self.streams: list[Topic[Any]] = []
-        """The topics that matter only while a bag is open, and need not be decoded."""
-        for topic in topics.BY_NAME.values():
+        self.streams: list[Inlet[Any]] = []
+        """The inlets that matter only while a bag is open, and need not be decoded."""
+        for topic in _recorded_topics(parameters):
             if topic.delivery is Delivery.LATCHED:
-                if topic not in _NOT_SUBSCRIBED:
-                    self.subscribe(topic, partial(self._on_latched, topic))
-            elif topic.kind not in (Image, CameraInfo) or (
-                parameters.room_video and topic in (topics.WIDE_COLOR, topics.WIDE_COLOR_INFO)
-            ):
-                self.streams.append(topic)
-                self.subscribe(topic, partial(self._write, topic))
+                self.subscribe(topic, partial(self._on_latched, topic))
+            else:
+                wanted = partial(self._is_wanted, topic)
+                self.subscribe(topic, partial(self._write_sample, topic), when=wanted)
+                self.streams.append(self.inlets[-1])
         self.serve("start_session", services.START_SESSION, self._start_session)
         self.serve("start", services.TRIGGER, self._start)
         self.serve("record", services.FILE, self._record)
@@ -92,6 +104,7 @@ class Recorder(Stage[RecorderParameters]):
 
     def restore(self, message: Session) -> None:
         self.session = replace(message, recording=False, bag="")
+        self._gate.begin(message.id, message.header.stamp)
 
     def start(self) -> None:
         self._update()
@@ -101,32 +114,28 @@ class Recorder(Stage[RecorderParameters]):
         self._announce()
 
     def write_data(self, topic: Topic[Any], data: bytes, log_time: int) -> None:
-        """Record a message's CDR bytes, if a bag is open."""
-        if self._writer is None:
+        """Record the CDR bytes of a stream's message, if a bag is open and they belong in it."""
+        if self._writer is None or not self._gate.admits(topic, data):
             return
-        try:
-            if topic is topics.WIDE_COLOR:
+        if topic is topics.WIDE_COLOR:
+            try:
                 topic, data = _ROOM_VIDEO, _as_jpeg(data)
-            self._writer.write_data(topic, data, log_time)
-        except InputError as error:
-            self.health.report("room video", f"room video: {error}")
-        except OSError as error:
-            self._fail(error)
+            except InputError as error:
+                self.health.report("room video", f"room video: {error}")
+                return
+        self._store(topic, data, log_time)
 
     def maintain(self) -> None:
         """Commit, watch the disk, and resume after a fault. Call it several times a second."""
-        due = time.monotonic() >= self._next_check
-        if due:
-            self._next_check = time.monotonic() + _CHECK_SECONDS
         try:
             if self._writer:
+                self._writer.locate()
                 self._writer.commit_if_due()
-                if due:
-                    self._check_disk(self._writer.path)
-            elif self._can_open() and (due or "recording" not in self.health.problems):
-                self._update()
+                self._watch(self._writer.path)
         except OSError as error:
             self._fail(error)
+        if self._can_open() and ("recording" not in self.health.problems or self._is_check_due()):
+            self._update()
 
     def _start_session(self, request: SessionRequest) -> Outcome:
         """Reset every calibration and record the next participant into a new bag."""
@@ -136,17 +145,33 @@ class Recorder(Stage[RecorderParameters]):
                 f"a participant's identifier needs 1 to {MAX_PARTICIPANT_CHARACTERS} printable "
                 "characters"
             )
+        last, same = self.session, name == self.session.participant
+        if same and last.directory and 0 <= self.now() - self._began < _DOUBLE_CLICK:
+            return self._consent(Switch(True)) if request.consent else self._update()
+        self.catch_up()
         self._close()
-        self._may_take_directory = False
-        self._latched = {
-            key: entry
-            for key, entry in self._latched.items()
-            if not isinstance(entry[1], Calibration | Recalibration)
-        }
+        self.health.clear("deleted")
+        self._may_take_directory, self._began = False, self.now()
+        self._forget_participant()
         self.session = Session(
-            Header(), uuid.uuid4().hex, name, directory=self._directory(), consent=request.consent
+            Header(),
+            uuid.uuid4().hex,
+            name,
+            directory=self._directory(),
+            consent=request.consent,
+            withdrawn=same and last.withdrawn and not request.consent,
         )
+        self._gate.begin(self.session.id, self._began)
         return self._update()
+
+    def _forget_participant(self) -> None:
+        """The nodes send all these again, but only after the new bag has begun."""
+        for key, (topic, message) in list(self._latched.items()):
+            if hasattr(message, "session") or isinstance(message, Recalibration):
+                del self._latched[key]
+            elif isinstance(message, Targets):
+                lasting = [target for target in message.targets if not target.for_session]
+                self._latched[key] = topic, replace(message, targets=lasting)
 
     def _start(self, _: Empty) -> Outcome:
         """Record into a new bag, keeping participant and calibration."""
@@ -156,17 +181,20 @@ class Recorder(Stage[RecorderParameters]):
         """Like ``start``, into another folder."""
         if self._writer and request.path:
             raise InputError(f"already recording into {self.session.bag}; stop that first")
+        self.catch_up()
         self.session = replace(self.session, directory=request.path or self._directory())
         self._may_take_directory = bool(request.path)
         outcome = self._update()
-        if request.path and not outcome.success:
+        if not outcome.success and (request.path or self.session.withdrawn):
             self._stop(Empty())
         return outcome
 
     def _stop(self, _: Empty) -> Outcome:
         """Close the bag, keeping participant and calibration."""
+        self.catch_up()
         bag = self.session.bag
         self.health.clear("recording")
+        self.health.clear("deleted")
         self.session = replace(self.session, directory="")
         self._close()
         self._announce()
@@ -174,10 +202,14 @@ class Recorder(Stage[RecorderParameters]):
 
     def _consent(self, request: Switch) -> Outcome:
         """Confirm the current participant's consent, or withdraw it, which stops recording."""
-        self.session = replace(self.session, consent=request.data)
+        self.session = replace(self.session, consent=request.data, withdrawn=not request.data)
         return self._update() if request.data else self._stop(Empty())
 
     def _on_latched(self, topic: Topic[Any], message: Message) -> None:
+        if isinstance(message, Calibration):
+            self._gate.note(topic, message)
+        if self._gate.is_foreign(getattr(message, "session", self.session.id)):
+            return
         sender = message.node if isinstance(message, Settings) else ""
         self._latched[topic.name, sender] = topic, message
         if isinstance(message, Terms):
@@ -190,7 +222,22 @@ class Recorder(Stage[RecorderParameters]):
 
     def _write(self, topic: Topic[Any], message: Message) -> None:
         if self._writer:
+            self._store(topic, serialize(message), self.now())
+
+    def _write_sample(self, topic: Topic[Any], message: Message) -> None:
+        if self._writer:
             self.write_data(topic, serialize(message), self.now())
+
+    def _store(self, topic: Topic[Any], data: bytes, log_time: int) -> None:
+        assert self._writer is not None
+        try:
+            self._writer.write_data(topic, data, log_time)
+        except OSError as error:
+            self._fail(error)
+
+    def _is_wanted(self, topic: Topic[Any]) -> bool:
+        """While nothing is to be recorded, nodes that work only for a listener may rest."""
+        return bool(self.session.directory) or topic in _ALWAYS_HEARD
 
     def _directory(self) -> str:
         return self.session.directory or self.parameters.directory or DEFAULT_DIRECTORY
@@ -213,13 +260,15 @@ class Recorder(Stage[RecorderParameters]):
         return self._outcome(self.session.bag)
 
     def _open(self) -> None:
+        if self.session.withdrawn:
+            raise InputError("consent was withdrawn; if it has been given again, confirm it first")
         if self._lacks_consent():
             raise InputError(
                 "the tracker's licence demands consent; confirm it with consent:=true, "
                 "'gazegraph session start ID --consent' or 'gazegraph record --consent'"
             )
         directory = Path(self.session.directory).expanduser().resolve()
-        directory.mkdir(parents=True, exist_ok=True)
+        directory.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         if shutil.disk_usage(directory).free < _NEEDED_BYTES:
             raise InputError(f"the disk that holds {directory} is full; free some space")
         self._writer = BagWriter(self._new_bag(directory), self.namespace)
@@ -240,6 +289,7 @@ class Recorder(Stage[RecorderParameters]):
         writer, self._writer = self._writer, None
         self.session = replace(self.session, recording=False, bag="")
         self.health.clear("disk")
+        self.health.clear("reset")
         if writer:
             try:
                 writer.close(discard=discard)
@@ -254,17 +304,35 @@ class Recorder(Stage[RecorderParameters]):
         self._announce()
 
     def _report_failure(self, writer: BagWriter, error: OSError) -> None:
+        if isinstance(error, FileNotFoundError):
+            loss = f"{writer.path} was removed while recording; what follows is in a new bag"
+            self.health.report("deleted", loss, Level.WARN)
+            return
         self.health.report(
             "recording",
             f"not recording: cannot write {writer.path}: {error.strerror}. The bag is whole up "
             "to then, and a new one starts once the disk has room",
         )
 
-    def _check_disk(self, path: Path) -> None:
-        free = shutil.disk_usage(path).free
-        self.health.values["disk free GB"] = round(free / 1e9, 1)
-        warning = f"under 2 GB is left for {path}; free some space"
-        self.health.update("disk", warning if free < _LOW_BYTES else "")
+    def _is_check_due(self) -> bool:
+        due = time.monotonic() >= self._next_check
+        if due:
+            self._next_check = time.monotonic() + _CHECK_SECONDS
+        return due
+
+    def _watch(self, path: Path) -> None:
+        if str(path) != self.session.bag:
+            self.session = replace(self.session, bag=str(path))
+            self._announce()
+        awaited = ", ".join(self._gate.awaited)
+        stuck = f"no samples are recorded: {awaited} is still the last participant's; see its node"
+        is_late = awaited and self.now() - self._began > _RESET_PATIENCE
+        self.health.update("reset", stuck if is_late else "", Level.ERROR)
+        if self._is_check_due():
+            free = shutil.disk_usage(path).free
+            self.health.values["disk free GB"] = round(free / 1e9, 1)
+            warning = f"under 2 GB is left for {path}; free some space"
+            self.health.update("disk", warning if free < _LOW_BYTES else "")
 
     def _announce(self) -> None:
         if self.session == self._announced:
@@ -277,6 +345,23 @@ class Recorder(Stage[RecorderParameters]):
     def _outcome(self, message: str) -> Outcome:
         problem = self.health.problems.get("recording")
         return Outcome(False, problem[1]) if problem else Outcome(message=message)
+
+
+def _recorded_topics(parameters: RecorderParameters) -> list[Topic[Any]]:
+    """Return every topic but whole frames and what describes a face."""
+    wanted = [
+        topic
+        for topic in all_topics().values()
+        if topic.kind not in (Image, CameraInfo) and topic not in _NOT_SUBSCRIBED
+    ]
+    if parameters.room_video:
+        wanted += topics.WIDE_COLOR, topics.WIDE_COLOR_INFO
+    if parameters.rig_file:
+        from gazegraph.rig.rig_file import load_rig  # OpenCV, only for rigs that have a file
+
+        for own in (narrow_topics(camera.name) for camera in load_rig(parameters.rig_file).narrow):
+            wanted += own.window, own.lens_state
+    return list(dict.fromkeys(wanted))
 
 
 def _as_jpeg(data: bytes) -> bytes:
