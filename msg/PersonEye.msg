@@ -11,4 +11,3 @@ float64 iris_radius         # px
 float64[] lids              # px; u, v of 16 points from the outer corner along the lower lid
                             # to the inner corner (point 8) and back; empty if not measured
 float64 openness            # the gap between the lids over the eye's width; about 0.3 when open
-float32[] highlights        # x, y and strength of each bright spot, in radii from the limbus's centre

@@ -13,6 +13,8 @@ from gazegraph.geometry.patches import colour, levelled, patch, transformed
 from gazegraph.messages.base import Side
 
 INNER_CORNER = 8
+WIDTH_IN_SPACINGS = 0.43
+_CLOSED_BELOW = 0.15
 _SIZE = 64
 _CROP_IN_WIDTHS = 2.3
 _ROUND_THE_EYE = [*range(9), *range(15, 8, -1)]
@@ -26,26 +28,26 @@ class Eye:
     lids: Floats
     iris: Floats
     iris_radius: float
+    openness: float
+    """The gap between the lids over the width that the eye would have, seen from the front."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.openness > _CLOSED_BELOW
 
     @property
     def centre(self) -> Floats:
         """Between the corners."""
         return np.asarray((self.lids[0] + self.lids[INNER_CORNER]) / 2)
 
-    @property
-    def width(self) -> float:
-        return hypot(*(self.lids[0] - self.lids[INNER_CORNER]))
-
-    @property
-    def openness(self) -> float:
-        """The gap between the lids over the eye's width."""
-        gap = (self.lids[_LOWER_MIDDLE] - self.lids[_UPPER_MIDDLE]).mean(axis=0)
-        return hypot(*gap) / self.width
+    def middles(self) -> tuple[Floats, Floats]:
+        """Return the middle of the lower lid, and of the upper."""
+        return self.lids[_LOWER_MIDDLE].mean(axis=0), self.lids[_UPPER_MIDDLE].mean(axis=0)
 
     def moved(self, matrix: Floats) -> "Eye":
         """Return the eye under a 2x3 similarity."""
         lids, iris = transformed(matrix, self.lids), transformed(matrix, self.iris)
-        return Eye(lids, iris, self.iris_radius * hypot(*matrix[0, :2]))
+        return Eye(lids, iris, self.iris_radius * hypot(*matrix[0, :2]), self.openness)
 
 
 class EyeLandmarks:
@@ -66,4 +68,6 @@ class EyeLandmarks:
             for points in self._network(rgb * np.float32(1 / 255))
         )
         radius = np.linalg.norm(iris[1:] - iris[0], axis=1).mean()
-        return Eye(outline[_ROUND_THE_EYE], iris[0], float(radius))
+        lids = outline[_ROUND_THE_EYE]
+        gap = hypot(*(lids[_LOWER_MIDDLE] - lids[_UPPER_MIDDLE]).mean(axis=0))
+        return Eye(lids, iris[0], float(radius), gap / width)

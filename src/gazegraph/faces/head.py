@@ -1,13 +1,18 @@
 """Where the eyes are in space: from a depth image, or else from how far apart they look."""
 
 from dataclasses import dataclass
+from math import hypot, sin
 
 import numpy as np
 
-from gazegraph.arrays import Floats
+from gazegraph.arrays import Floats, triple
+from gazegraph.errors import InputError
+from gazegraph.geometry import vectors
 from gazegraph.geometry.projection import project
 from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest
 from gazegraph.messages.images import to_depth
+
+Depth = tuple[Image, CameraInfo]
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,20 @@ _MAX_SLANT = 1.0
 _LEARNING_RATE = 0.1
 
 
+def find_age(name: str) -> Age:
+    if name not in AGES:
+        raise InputError(f"age must be one of {', '.join(AGES)}, not {name!r}")
+    return AGES[name]
+
+
 class Head:
     """One person's head. Their eye spacing is learned from depth, to bridge its holes."""
 
     def __init__(self, age: Age) -> None:
+        self.age = age
         self._spacing, self._learned = age.eye_spacing, False
+        self.measured_spacing = 0.0
+        """Metres between the eyes; zero until depth has shown it."""
         self.relative_sigma = _ASSUMED_SIGMA
         """The standard deviation of the last depth, as a share of it."""
 
@@ -52,6 +66,33 @@ class Head:
         rate = _LEARNING_RATE if self._learned else 1
         self._spacing += rate * (depths.mean() * angle - self._spacing)
         self._learned, self.relative_sigma = True, _MEASURED_SIGMA
+        return np.asarray(rays * depths[:, None])
+
+    def locate_turned(
+        self, rays: Floats, unturned: Floats, yaw: float, depth: Depth | float | None
+    ) -> Floats:
+        """Return the (2, 3) eyes that lie on `rays`, which are points at depth one.
+
+        They would lie on `unturned` if the head had no `yaw`.
+        """
+        left, right = map(triple, unturned)
+        angle = vectors.angle(left, right) * hypot(*vectors.plus(left, right)) / 2
+        depths = _eye_depths(rays, angle, *depth) if isinstance(depth, tuple) else np.empty(0)
+        if (
+            known := float(depths.mean())
+            if len(depths)
+            else depth
+            if isinstance(depth, float)
+            else 0
+        ):
+            rate = _LEARNING_RATE if self.measured_spacing else 1
+            self.measured_spacing += rate * (known * angle - self.measured_spacing)
+            self.relative_sigma = _MEASURED_SIGMA
+        else:
+            self.relative_sigma = _LEARNED_SIGMA if self.measured_spacing else _ASSUMED_SIGMA
+        if len(depths) < len(rays):
+            spacing = self.measured_spacing or self.age.eye_spacing
+            depths = (known or spacing / angle) * (1 + np.array([0.5, -0.5]) * angle * sin(yaw))
         return np.asarray(rays * depths[:, None])
 
 

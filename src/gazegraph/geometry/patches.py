@@ -1,5 +1,7 @@
 """Small resampled pieces of an image, and the way back from them."""
 
+from math import cos, hypot, sin
+
 import cv2
 import numpy as np
 
@@ -7,10 +9,14 @@ from gazegraph.arrays import Floats, Pixels
 
 _WELL_LIT = 110
 _MAX_GAIN = 8
+_COARSE_STEP = 1.5
+_HALF_STEPS = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25]])
+_WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 def grey(pixels: Pixels) -> Pixels:
-    return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
+    """Return the green channel, in which the white of the eye stands out most from skin."""
+    return pixels if pixels.ndim == 2 else np.asarray(cv2.extractChannel(pixels, 1), np.uint8)
 
 
 def colour(pixels: Pixels) -> Pixels:
@@ -39,6 +45,41 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
     return np.asarray(points @ matrix[:, :2].T + matrix[:, 2])
 
 
+def composed(second: Floats, first: Floats) -> Floats:
+    """Return the 2x3 matrix that does what two do in turn."""
+    both = second[:, :2] @ first
+    both[:, 2] += second[:, 2]
+    return both
+
+
+def placement(
+    centre: Floats, size: tuple[int, int], step: float, roll: float = 0.0, mirrored: bool = False
+) -> Floats:
+    """Return the 2x3 matrix from `size` (width, height) pixels round `centre` to the image.
+
+    They lie `step` image pixels apart, in rows that are turned by `roll`.
+    """
+    along, across, flip = step * cos(roll), step * sin(roll), -1 if mirrored else 1
+    x, y = flip * (size[0] - 1) / 2, (size[1] - 1) / 2
+    return np.array(
+        [
+            [flip * along, -across, centre[0] - along * x + across * y],
+            [flip * across, along, centre[1] - across * x - along * y],
+        ]
+    )
+
+
+def sampled(pixels: Pixels, to_image: Floats, size: tuple[int, int], blank: bool = False) -> Pixels:
+    """Return the pixels of a `placement`. Beyond the image its edge repeats, unless `blank`."""
+    border = cv2.BORDER_CONSTANT if blank else cv2.BORDER_REPLICATE
+    if hypot(to_image[0, 0], to_image[0, 1]) <= _COARSE_STEP:
+        return np.asarray(cv2.warpAffine(pixels, to_image, size, None, _WARP, border))
+    # Averaging four samples for each pixel curbs noise, at a cost that ignores the image's size.
+    fine = composed(to_image, _HALF_STEPS)
+    samples = cv2.warpAffine(pixels, fine, (2 * size[0], 2 * size[1]), None, _WARP, border)
+    return np.asarray(cv2.resize(samples, size, interpolation=cv2.INTER_AREA))
+
+
 def patch(
     pixels: Pixels,
     centre: Floats,
@@ -47,22 +88,6 @@ def patch(
     roll: float = 0.0,
     mirrored: bool = False,
 ) -> tuple[Pixels, Floats]:
-    """Return `size` (width, height) pixels round `centre`, and the matrix from them to the image.
-
-    They lie `step` image pixels apart, in rows that are turned by `roll`.
-    """
-    cos, sin = step * np.cos(roll), step * np.sin(roll)
-    across = -1 if mirrored else 1
-    linear = np.array([[across * cos, -sin], [across * sin, cos]])
-    to_image = np.column_stack([linear, centre - linear @ (np.array(size) - 1) / 2])
-    # Averaging a few samples for each pixel curbs noise, at a cost that ignores the image's size.
-    fine = 2 if step > 1.5 else 1
-    sampling = to_image @ [
-        [1 / fine, 0, (1 / fine - 1) / 2],
-        [0, 1 / fine, (1 / fine - 1) / 2],
-        [0, 0, 1],
-    ]
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    fine_size = size[0] * fine, size[1] * fine
-    samples = cv2.warpAffine(pixels, sampling, fine_size, None, flags, cv2.BORDER_REPLICATE)
-    return np.asarray(cv2.resize(samples, size, interpolation=cv2.INTER_AREA)), to_image
+    """Return the pixels of a `placement`, and its matrix."""
+    to_image = placement(centre, size, step, roll, mirrored)
+    return sampled(pixels, to_image, size), to_image

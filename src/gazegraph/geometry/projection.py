@@ -1,5 +1,6 @@
 """Between a calibrated camera's pixels, as it sends them, and points in its frame."""
 
+from dataclasses import replace
 from math import hypot, radians, tan
 
 import cv2
@@ -11,6 +12,7 @@ from gazegraph.messages.base import Header
 from gazegraph.messages.camera import CameraInfo, Image, RegionOfInterest
 
 _MODELS = "plumb_bob", "rational_polynomial"
+_ASSUMED = "assumed"
 _NO_MOTION = np.zeros(3)
 USUAL_DIAGONAL_VIEW = radians(70)
 """Of webcams and telephones."""
@@ -23,7 +25,13 @@ def pinhole(
     width, height = size
     focal = hypot(width, height) / 2 / tan(USUAL_DIAGONAL_VIEW / 2)
     fx, fy, cx, cy = lens or (focal, focal, (width - 1) / 2, (height - 1) / 2)
-    return CameraInfo(header, height, width, k=np.array([fx, 0, cx, 0, fy, cy, 0, 0, 1.0]))
+    info = CameraInfo(header, height, width, k=np.array([fx, 0, cx, 0, fy, cy, 0, 0, 1.0]))
+    return info if lens else replace(info, distortion_model=_ASSUMED)
+
+
+def is_assumed(info: CameraInfo) -> bool:
+    """Return whether the lens is `pinhole`'s usual one, and not a measured one."""
+    return info.distortion_model == _ASSUMED
 
 
 def sent_size(info: CameraInfo) -> tuple[int, int]:

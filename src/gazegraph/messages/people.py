@@ -5,7 +5,6 @@ from enum import IntEnum
 from math import nan
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats
 from gazegraph.messages.base import UNKNOWN, Header, Message, Point, Pose, Side, Status, Vector
@@ -37,7 +36,6 @@ class PersonEye(Message):
     iris_radius: float = nan
     lids: Floats = field(default_factory=lambda: np.zeros(0))
     openness: float = nan
-    highlights: NDArray[np.float32] = field(default_factory=lambda: np.zeros(0, np.float32))
 
 
 @dataclass(slots=True)

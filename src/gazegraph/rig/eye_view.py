@@ -1,12 +1,12 @@
 """The eyes as one narrow camera sees them: projected, refined and cut out."""
 
-from dataclasses import dataclass, replace
-from math import atan2, ceil, inf
+from dataclasses import dataclass
+from math import atan2, inf
 
-import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask, Pixels
+from gazegraph.geometry.cutting import BLOCK, MIN_RADIUS_PX, cut_eye
 from gazegraph.geometry.iris_template import find_iris
 from gazegraph.geometry.projection import clipped, project
 from gazegraph.messages.base import SECOND, Side, Status
@@ -15,17 +15,11 @@ from gazegraph.messages.face import EyeCamera
 from gazegraph.messages.images import to_pixels
 from gazegraph.rig.cameras import Camera
 
-MIN_RADIUS_PX = 10
-_MAX_RADIUS_PX = 170
-"""A larger limbus is binned: more pixels would only cost JPEG quality."""
-
 # Half widths and heights, in limbus radii.
-_CROP = np.array([1.9, 1.45])
 _SURROUND_LOCKED, _SURROUND_SEARCHING = np.array([2.7, 2.1]), np.array([4.2, 4.2])
 _REACH = 3
 _MAX_CORRECTION = 4
 _LOCK_SECONDS = 0.5
-_BLOCK = 8
 _NEAREST = 0.02
 _IDLE_WINDOW = 0.375, 0.625
 
@@ -82,9 +76,7 @@ class EyeView:
             centres = self._corrected(sighting.projected, sighting.radii)[near]
             half = (surrounds * sighting.radii[:, None])[near]
             low, high = (centres - half).min(axis=0), (centres + half).max(axis=0)
-        return clipped(
-            low // _BLOCK * _BLOCK, -(-high // _BLOCK) * _BLOCK, (info.width, info.height)
-        )
+        return clipped(low // BLOCK * BLOCK, -(-high // BLOCK) * BLOCK, (info.width, info.height))
 
     def crop(
         self, image: Image, info: CameraInfo, sighting: Sighting, relative_sigma: float
@@ -110,8 +102,7 @@ class EyeView:
     def _cut(
         self, image: Image, info: CameraInfo, sighting: Sighting, side: Side
     ) -> tuple[CameraInfo, Pixels] | None:
-        binning = np.maximum([info.binning_x, info.binning_y], 1)
-        radius = sighting.radii[side] / binning[0]
+        radius = sighting.radii[side] / max(info.binning_x, 1)
         expected = self._corrected(sighting.projected, sighting.radii)[side]
         centre = info.from_full_image(expected)
         half = self._surrounds(image.header.stamp)[side] * radius
@@ -122,24 +113,7 @@ class EyeView:
         centre = self._refine(
             pixels, centre - corner, radius, sighting.roll, side, image.header.stamp
         )
-        available = np.array([roi.width, roi.height])
-        if np.minimum(centre, available - centre).min() < radius:
-            return None
-        shrink = ceil(radius / _MAX_RADIUS_PX)
-        # Whole JPEG blocks waste no bytes, and keep the size steady.
-        size = (
-            np.minimum(np.ceil(2 * _CROP * radius / _BLOCK) * _BLOCK, available) // shrink * shrink
-        )
-        start = np.clip(np.round(centre - size / 2), 0, available - size)
-        (x, y), (width, height) = start.astype(int), size.astype(int)
-        pixels = pixels[y : y + height, x : x + width]
-        if shrink > 1:
-            small = width // shrink, height // shrink
-            pixels = np.asarray(cv2.resize(pixels, small, interpolation=cv2.INTER_AREA))
-        low = (corner + start) * binning + (info.roi.x_offset, info.roi.y_offset)
-        roi = clipped(low, low + size * binning, (info.width, info.height))
-        across, down = (binning * shrink).tolist()
-        return replace(info, roi=roi, binning_x=across, binning_y=down), pixels
+        return cut_eye(pixels, info, centre, radius, (roi.x_offset, roi.y_offset))
 
     def _refine(
         self, pixels: Pixels, guess: Floats, radius: float, roll: float, side: Side, stamp: int

@@ -1,0 +1,58 @@
+"""Which of the people in view becomes the subject."""
+
+from collections.abc import Callable, Mapping
+from math import hypot, inf
+
+from gazegraph.faces.head import AGES
+from gazegraph.geometry.projection import sent_size
+from gazegraph.messages.base import Status
+from gazegraph.messages.camera import CameraInfo
+from gazegraph.messages.people import NOBODY, Person
+
+Rank = Callable[[Person, CameraInfo], float]
+"""The lowest wins, and infinity rules a person out."""
+Region = tuple[float, ...]
+"""Left, top, right and bottom, from 0 to 1."""
+
+GROWN_LENGTH = 2.45
+"""The `FaceShape.length` that parts children from adults."""
+_GROWN_SPACING = (AGES["child"].eye_spacing + AGES["adult"].eye_spacing) / 2
+_EDGE_IN_SPACINGS = 0.35
+
+
+def is_grown(length: float, measured_spacing: float = 0.0) -> bool:
+    """Tell an adult from a child: by the eye spacing if depth gave it, else by the face's shape."""
+    return measured_spacing > _GROWN_SPACING if measured_spacing else length > GROWN_LENGTH
+
+
+def in_region(region: Region = (0, 0, 1, 1)) -> Rank:
+    """Return the rank by nearness to the middle of a part of the picture."""
+    left, top, right, bottom = region
+
+    def rank(person: Person, info: CameraInfo) -> float:
+        box, (width, height) = person.box, sent_size(info)
+        x, y = (box.x_offset + box.width / 2) / width, (box.y_offset + box.height / 2) / height
+        inside = left <= x <= right and top <= y <= bottom
+        return hypot(x - (left + right) / 2, y - (top + bottom) / 2) if inside else inf
+
+    return rank
+
+
+def choose(people: list[Person], of_age: Mapping[int, bool], info: CameraInfo, rank: Rank) -> int:
+    """Return the id of the best whole face, taking those who look the stated age first."""
+    ranked = [
+        (not of_age[person.id], place, person.id)
+        for person in people
+        if _is_whole(person, info) and (place := rank(person, info)) < inf
+    ]
+    return min(ranked)[-1] if ranked else NOBODY
+
+
+def subject_status(people: list[Person], subject: int) -> Status:
+    return Status.VALID if any(person.id == subject for person in people) else Status.NO_FACE
+
+
+def _is_whole(person: Person, info: CameraInfo) -> bool:
+    width, height = sent_size(info)
+    room = min(min(eye.u, eye.v, width - eye.u, height - eye.v) for eye in person.eyes)
+    return room > _EDGE_IN_SPACINGS * person.eye_spacing

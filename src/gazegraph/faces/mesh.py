@@ -1,0 +1,88 @@
+"""A face's landmarks and pose, by MediaPipe's face mesh (Kartynnik and colleagues)."""
+
+from dataclasses import dataclass
+from math import asin, atan2, cos, hypot, sin
+
+import cv2
+import numpy as np
+
+from gazegraph.arrays import Floats, Pixels, unit
+from gazegraph.faces.network import Network
+from gazegraph.faces.pose import FacePose
+from gazegraph.files import models
+from gazegraph.geometry.patches import colour, levelled, patch, transformed
+
+_SIZE = 192
+_CROP_IN_FACES = 1.5
+_CROP_IN_SPACINGS = 4.0
+_EYE_CORNERS = [[263, 362], [33, 133]]
+_LEFT, _RIGHT = [263, 362, 454, 356, 300, 291], [33, 133, 234, 127, 70, 61]
+_FOREHEAD, _JAW = [10, 151, 109, 338], [152, 175, 148, 377]
+_NOSE_AND_MOUTH = [1, 61, 291]
+_YAW_GAIN = 1.1
+"""The mesh understates turns."""
+_CLEAR_LOGIT = 10
+
+
+@dataclass(frozen=True)
+class FaceShape:
+    """A fitted face. `frame` is where to look for it next: a centre, and a point on the edge."""
+
+    pose: FacePose
+    nose_and_mouth: Floats
+    frame: Floats
+    logit: float
+    """Of the network's belief that this is a face."""
+    length: float
+    """From forehead to jaw in eye spacings, which grows through childhood."""
+
+    @property
+    def is_clear(self) -> bool:
+        return self.logit > _CLEAR_LOGIT and self.pose.shows_eyes
+
+    def moved(self, matrix: Floats) -> "FaceShape":
+        """Return the face under a 2x3 similarity."""
+        points = transformed(matrix, self.nose_and_mouth), transformed(matrix, self.frame)
+        return FaceShape(self.pose.moved(matrix), *points, self.logit, self.length)
+
+
+class FaceMesh:
+    """Serves one thread."""
+
+    def __init__(self) -> None:
+        self._network = Network(models.MESH.needed(), ("conv2d_21", "conv2d_31"))
+
+    def find(self, pixels: Pixels, rough: FacePose) -> FaceShape:
+        """Fit a face that a finder has seen. The second fit has it properly framed."""
+        side = _CROP_IN_SPACINGS * rough.spacing
+        return self.follow(pixels, self._fit(pixels, rough.centre, side, rough.roll))
+
+    def follow(self, pixels: Pixels, last: FaceShape) -> FaceShape:
+        """Fit a face near where it was."""
+        centre, edge = last.frame
+        x, y = edge - centre
+        return self._fit(pixels, centre, 2 * hypot(x, y), atan2(y, x))
+
+    def _fit(self, pixels: Pixels, centre: Floats, side: float, roll: float) -> FaceShape:
+        small, to_image = patch(pixels, centre, (_SIZE, _SIZE), side / _SIZE, roll)
+        rgb = cv2.cvtColor(levelled(colour(small)), cv2.COLOR_BGR2RGB)
+        flat, (logit,) = self._network(rgb * np.float32(1 / 255))
+        points = flat.reshape(-1, 3) - 0.5
+        eyes = points[_EYE_CORNERS].mean(axis=1)
+        across = eyes[0] - eyes[1]
+        turn = atan2(across[1], across[0])
+        pose = FacePose(eyes[:, :2], float(np.linalg.norm(across)), *_yaw_and_pitch(points, turn))
+        low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
+        reach = _CROP_IN_FACES * (high - low).max() / 2
+        frame = (low + high) / 2 + np.array([(0, 0), (reach * cos(turn), reach * sin(turn))])
+        length = hypot(*(points[_JAW] - points[_FOREHEAD]).mean(axis=0)) / pose.spacing
+        shape = FaceShape(pose, points[_NOSE_AND_MOUTH, :2], frame, float(logit), length)
+        return shape.moved(to_image)
+
+
+def _yaw_and_pitch(points: Floats, roll: float) -> tuple[float, float]:
+    across = (points[_LEFT] - points[_RIGHT]).sum(axis=0)
+    down = (points[_JAW] - points[_FOREHEAD]).sum(axis=0)
+    x, y, z = unit(np.cross(down, across)).tolist()
+    right, up = x * cos(roll) + y * sin(roll), x * sin(roll) - y * cos(roll)
+    return _YAW_GAIN * atan2(right, -z), asin(up)

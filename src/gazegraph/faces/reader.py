@@ -1,0 +1,124 @@
+"""The networks that read a face, and what they make of one."""
+
+from dataclasses import dataclass, replace
+from math import cos, hypot, nan
+
+import numpy as np
+
+from gazegraph.arrays import Floats, Pixels
+from gazegraph.errors import InputError
+from gazegraph.faces import cues
+from gazegraph.faces.eyes import WIDTH_IN_SPACINGS, Eye, EyeLandmarks
+from gazegraph.faces.finder import FaceFinder, Found, load_finder
+from gazegraph.faces.mesh import FaceMesh, FaceShape
+from gazegraph.faces.pose import FacePose
+from gazegraph.files import models
+from gazegraph.messages.base import Side
+from gazegraph.messages.people import Method
+
+METHODS = "auto", "network", "landmarks"
+MAX_PEOPLE = 8
+_SURE_SCORE, _FAINT_LOGIT = 0.8, -6
+_EDGE_IN_SPACINGS = 0.2
+_FAR_EYE_HIDDEN = np.radians(35)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A face's pose, its eyes (None where one does not show), and its angles as in `cues`."""
+
+    pose: FacePose
+    eyes: tuple[Eye | None, ...] = (None, None)
+    method: Method = Method.HEAD
+    angles: tuple[float, float] = (nan, nan)
+    disagreement: float = nan
+
+    @property
+    def telling_eyes(self) -> list[Eye]:
+        """The eyes that show well. The nose half hides the far one of a turned head."""
+        seen = [eye for eye in self.eyes if eye]
+        near = self.eyes[Side.RIGHT if self.pose.yaw > 0 else Side.LEFT]
+        return [near] if near and abs(self.pose.yaw) > _FAR_EYE_HIDDEN else seen
+
+    @property
+    def is_blink(self) -> bool:
+        return bool(eyes := self.telling_eyes) and not any(eye.is_open for eye in eyes)
+
+    @property
+    def eyes_tell(self) -> bool:
+        """Whether the eyes, and not only the head, can give a direction."""
+        return all(self.eyes) and not self.is_blink
+
+    @property
+    def on_eyes(self) -> FacePose:
+        """The pose, with the eyes where their own landmarks put them."""
+        pairs = zip(self.eyes, self.pose.eyes, strict=True)
+        return replace(self.pose, eyes=np.array([eye.centre if eye else at for eye, at in pairs]))
+
+    def moved(self, matrix: Floats) -> "Reading":
+        """Return the face under a 2x3 similarity."""
+        eyes = tuple(eye and eye.moved(matrix) for eye in self.eyes)
+        return replace(self, pose=self.pose.moved(matrix), eyes=eyes)
+
+
+class FaceReader:
+    """Serves one thread. `method` reads the eyes: by default the network, if its model is here."""
+
+    def __init__(self, method: str = "auto", face_model: str = "") -> None:
+        if method not in METHODS:
+            raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+        by_network = method == "network" or (method == "auto" and models.GAZE.path())
+        self.network = cues.GazeNetwork() if by_network else None
+        self.method = Method.NETWORK if by_network else Method.LANDMARKS
+        self.finder: FaceFinder = load_finder(face_model)
+        self.mesh, self._landmarks = FaceMesh(), EyeLandmarks()
+
+    def shape(self, pixels: Pixels, found: Found) -> FaceShape | None:
+        """Return the face that a finder saw, unless the mesh disowns it."""
+        shape = self.mesh.find(pixels, found.pose)
+        # The mesh doubts bowed and turned heads, so a finder that is sure may overrule it.
+        believed = shape.logit > (_FAINT_LOGIT if found.score > _SURE_SCORE else 0)
+        return shape if believed and shape.pose.overlaps(found.pose) else None
+
+    def eyes(self, pixels: Pixels, face: FacePose) -> tuple[Eye | None, ...]:
+        """Return the left and the right eye, or None for one that does not show."""
+        width = WIDTH_IN_SPACINGS * face.spacing
+        return tuple(
+            self._landmarks.find(pixels, face.eyes[side], width, face.roll, side)
+            if face.shows_eyes and in_picture(face.eyes[side], face.spacing, pixels)
+            else None
+            for side in Side
+        )
+
+    def aimed(self, reading: Reading, views: list[Floats]) -> Reading:
+        """Return `reading` with its angles. `views` are the network's, if it is in use."""
+        face = reading.pose
+        if not reading.eyes_tell:
+            return Reading(face, reading.eyes, Method.HEAD, (face.yaw, face.pitch))
+        if self.network:
+            terms = cues.network_terms(np.mean(views, axis=0), face)
+            right, up = (cues.NETWORK_GAINS @ terms).tolist()
+            apart = hypot(*(views[0] - views[1])) if len(views) > 1 else nan
+        else:
+            eyes = [eye for eye in reading.telling_eyes if eye.is_open]
+            each = [cues.LANDMARKS_GAINS @ cues.landmark_terms([eye], face) for eye in eyes]
+            (right, up), apart = np.mean(each, axis=0).tolist(), nan
+        return Reading(face, reading.eyes, self.method, (right, up), apart)
+
+    def read(self, pixels: Pixels, face: FacePose) -> Reading:
+        """Read a face as well as one picture allows."""
+        reading, views = Reading(face, self.eyes(pixels, face)), []
+        if self.network and reading.eyes_tell:
+            views = [self.network.read(pixels, reading.on_eyes, view) for view in cues.VIEWS]
+        return self.aimed(reading, views)
+
+
+def in_picture(eye: Floats, spacing: float, pixels: Pixels) -> bool:
+    """Return whether the eye at a pixel is whole."""
+    (u, v), (height, width) = eye.tolist(), pixels.shape[:2]
+    return bool(min(u, v, width - u, height - v) > _EDGE_IN_SPACINGS * spacing)
+
+
+def given_pose(eyes: Floats, yaw: float, pitch: float) -> FacePose:
+    """Return the pose of a face whose eyes and head another tracker found."""
+    return FacePose(eyes, hypot(*(eyes[0] - eyes[1])) / max(cos(yaw), 0.3), yaw, pitch)

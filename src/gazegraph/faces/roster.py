@@ -1,0 +1,118 @@
+"""Who has been seen, and which of them a face is."""
+
+from dataclasses import dataclass, field
+from math import inf
+
+from gazegraph.arrays import Floats, Pixels
+from gazegraph.faces.head import Age, Head
+from gazegraph.faces.identity import Gallery, load_describer
+from gazegraph.faces.mesh import FaceShape
+from gazegraph.faces.pose import FacePose
+
+_MAX_KNOWN = 256
+_FIRST_VIEWS = 3
+_JUST_NOW_SECONDS = 2.0
+_SAME_PLACE_IN_SPACINGS = 2.0
+_LENGTH_VIEWS = 30
+
+
+@dataclass(eq=False)
+class Known:
+    """A person who is in view, or has been."""
+
+    id: int
+    gallery: Gallery
+    head: Head
+    pose: FacePose | None = None
+    seen_at: float = -inf
+    described_at: float = -inf
+    beside: set[int] = field(default_factory=set)
+    """Those who were in view at the same time, and so are someone else."""
+    length: float = 0.0
+    """The mean of `FaceShape.length`."""
+    _lengths: int = 0
+
+    def measure(self, shape: FaceShape) -> None:
+        if shape.is_clear or not self._lengths:
+            self._lengths = min(self._lengths + 1, _LENGTH_VIEWS)
+            self.length += (shape.length - self.length) / self._lengths
+
+
+class Roster:
+    """Gives out ids, each once. When in doubt, a face gets a new one."""
+
+    def __init__(self, age: Age) -> None:
+        self._age, self.describer = age, load_describer()
+        self.last_id = 0
+        self.known: dict[int, Known] = {}
+        self.joined: dict[int, int] = {}
+        """For each id that turned out to be an earlier person's, that person's."""
+
+    def forget(self) -> None:
+        self.known.clear()
+        self.joined.clear()
+
+    def identify(self, seconds: float, pixels: Pixels, shape: FaceShape, taken: set[int]) -> Known:
+        """Return whoever a new face is, other than the people in `taken`."""
+        view = self.describer.describe(pixels, shape)
+        absent = [known for known in self.known.values() if known.id not in taken]
+        fits = [(self._fit(known, seconds, shape, view), known) for known in absent]
+        likeness, known = max(fits, key=lambda fit: fit[0], default=(0, None))
+        if known is None or not likeness:
+            known = self.enrol(self.last_id + 1, Gallery(view))
+        known.described_at = seconds
+        return known
+
+    def enrol(self, number: int, gallery: Gallery) -> Known:
+        if len(self.known) >= _MAX_KNOWN:  # a passer-by goes before someone who stayed
+            passed = min(self.known.values(), key=lambda k: (k.gallery.count, k.seen_at))
+            del self.known[passed.id]
+        self.last_id = max(self.last_id, number)
+        self.known[number] = Known(number, gallery, Head(self._age))
+        return self.known[number]
+
+    def is_due(self, known: Known, seconds: float) -> bool:
+        """Return whether it is time for another view of someone."""
+        early = known.gallery.count < _FIRST_VIEWS
+        wait = self.describer.first_interval if early else self.describer.interval
+        return abs(seconds - known.described_at) >= wait
+
+    def verify(
+        self, known: Known, seconds: float, pixels: Pixels, shape: FaceShape, abrupt: bool
+    ) -> bool:
+        """Return whether a followed face is still that person's, and learn from it if so."""
+        view, known.described_at = self.describer.describe(pixels, shape), seconds
+        strict = abrupt and shape.is_clear
+        needed = self.describer.plausible if strict else self.describer.possible
+        if known.gallery.likeness(view) < needed:
+            # A hand spoils a view too, and a face that was never lost is seldom another's.
+            return not (abrupt or shape.is_clear)
+        known.gallery.learn(view)
+        return True
+
+    def earlier_self(self, known: Known) -> Known:
+        """Return who someone has turned out to be, now that there are more views of them."""
+        mean, strangers = known.gallery.mean, known.beside | {known.id}
+        others = [other for other in self.known.values() if other.id not in strangers]
+        best = max(others, key=lambda other: other.gallery.mean @ mean, default=None)
+        if best is None or best.gallery.mean @ mean < self.describer.sure:
+            return known
+        first, later = sorted((known, best), key=lambda each: each.id)
+        first.gallery.absorb(later.gallery)
+        first.beside |= later.beside
+        del self.known[later.id]
+        for other in self.known.values():
+            if later.id in other.beside:
+                other.beside.add(first.id)
+        self.joined = {a: first.id if b == later.id else b for a, b in self.joined.items()}
+        self.joined[later.id] = first.id
+        return first
+
+    def _fit(self, known: Known, seconds: float, shape: FaceShape, view: Floats) -> float:
+        """Return the likeness, or zero if it is too little for where and when the face shows."""
+        needed = self.describer.sure
+        near = known.pose and known.pose.apart(shape.pose) < _SAME_PLACE_IN_SPACINGS
+        if near and abs(seconds - known.seen_at) < _JUST_NOW_SECONDS:
+            needed = self.describer.plausible if shape.is_clear else self.describer.possible
+        likeness = known.gallery.likeness(view)
+        return likeness if likeness >= needed else 0

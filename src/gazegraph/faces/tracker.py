@@ -1,0 +1,145 @@
+"""Everyone in a video, frame by frame, each under a lasting id."""
+
+from math import inf
+
+from gazegraph.arrays import Pixels
+from gazegraph.faces import choice
+from gazegraph.faces.finder import Tile
+from gazegraph.faces.follower import Follower, shows
+from gazegraph.faces.head import AGES, Depth, find_age
+from gazegraph.faces.person import describe
+from gazegraph.faces.reader import MAX_PEOPLE, FaceReader
+from gazegraph.faces.roster import Known, Roster
+from gazegraph.messages.base import SECOND
+from gazegraph.messages.camera import CameraInfo
+from gazegraph.messages.people import NOBODY, People, Person
+
+_SCAN_SECONDS, _SEARCH_SECONDS = 0.5, 0.1
+"""Between looks for new faces: while the subject is in view, and while they are not."""
+_EAGER_SECONDS = 0.3
+"""For so long after losing a face, every frame is searched."""
+_TILES_AT_ONCE = 4
+_SAME_FACE_IN_SPACINGS = 0.6
+
+
+class FaceTracker:
+    """Follows up to eight people. Serves one thread.
+
+    `age` (infant, toddler, child or adult) gives the size of the subject's face. `method` is
+    ``network``, ``landmarks``, or ``auto`` for the network if its model is here. `rank` chooses
+    the subject while there is none; by default, the face nearest the middle.
+    """
+
+    def __init__(
+        self,
+        age: str = "adult",
+        method: str = "auto",
+        face_model: str = "",
+        rank: choice.Rank | None = None,
+    ) -> None:
+        self._age, self._rank = find_age(age), rank or choice.in_region()
+        self.reader, self.roster = FaceReader(method, face_model), Roster(self._age)
+        self.method = self.reader.method
+        self.forget()
+
+    def forget(self) -> None:
+        """Forget every face. Their ids are not used again."""
+        self.roster.forget()
+        self._followed: dict[Known, Follower] = {}
+        self._tiles: list[Tile] = []
+        self._size: tuple[int, ...] = ()
+        self._scanned_at = self._lost_at = -inf
+        self.subject, self._settled = NOBODY, False
+
+    def select(self, person: int) -> None:
+        """Make someone the subject for good."""
+        self.subject, self._settled = person, True
+
+    def update(self, pixels: Pixels, info: CameraInfo, depth: Depth | None = None) -> People:
+        """Return the people in the next frame, whose time and frame are those of `info`."""
+        seconds = info.header.stamp / SECOND
+        self._follow(seconds, pixels)
+        self._scan(seconds, pixels)
+        ids, people = self._ids(), []
+        for known, follower in self._followed.items():
+            known.pose, known.seen_at = follower.shape.pose, seconds
+            known.beside |= ids
+            if follower.fitted_at == seconds:
+                known.measure(follower.shape)
+            grown_other = self._is_grown(known) and known.id != self.subject
+            known.head.age = AGES["adult"] if grown_other else self._age
+            reading = follower.read(seconds, pixels)
+            people.append(describe(known.id, reading, known.head, info, depth))
+        people.sort(key=lambda person: person.id)
+        self._choose(people, info)
+        status = choice.subject_status(people, self.subject)
+        return People(info.header, status, info, self.subject, people)
+
+    def joined_ids(self) -> dict[int, int]:
+        """Return, for each id that turned out to be an earlier person's, that person's id."""
+        return dict(self.roster.joined)
+
+    def _ids(self) -> set[int]:
+        return {known.id for known in self._followed}
+
+    def _is_grown(self, known: Known) -> bool:
+        return choice.is_grown(known.length, known.head.measured_spacing)
+
+    def _follow(self, seconds: float, pixels: Pixels) -> None:
+        before, self._followed = self._followed, {}
+        for known, follower in before.items():
+            there = follower.follow(seconds, pixels) and not any(
+                follower.shape.pose.apart(other.shape.pose) < _SAME_FACE_IN_SPACINGS
+                for other in self._followed.values()
+            )
+            if there and (same := self._verified(known, follower, seconds, pixels)):
+                self._followed[same] = follower
+            else:
+                self._lost_at = seconds
+
+    def _verified(
+        self, known: Known, follower: Follower, seconds: float, pixels: Pixels
+    ) -> Known | None:
+        due = follower.fitted_at == seconds and self.roster.is_due(known, seconds)
+        if not (due or follower.abrupt):
+            return known
+        if not self.roster.verify(known, seconds, pixels, follower.shape, follower.abrupt):
+            known.pose = None  # this place now speaks for someone else
+            return None
+        same = self.roster.earlier_self(known)
+        self.subject = self.roster.joined.get(self.subject, self.subject)
+        return same
+
+    def _scan(self, seconds: float, pixels: Pixels) -> None:
+        """Look for new faces in a few tiles, so that no frame of a large picture stalls."""
+        finder, first = self.reader.finder, pixels.shape != self._size
+        calm = self.subject in self._ids()
+        wait = 0 if abs(seconds - self._lost_at) < _EAGER_SECONDS else _SEARCH_SECONDS
+        if not first and abs(seconds - self._scanned_at) < (
+            _SCAN_SECONDS if calm and wait else wait
+        ):
+            return
+        if first or not self._tiles:
+            self._tiles, self._size = finder.tiles(pixels), pixels.shape
+        count = len(self._tiles) if first else 1 if calm and wait else _TILES_AT_ONCE
+        tiles, self._tiles, self._scanned_at = self._tiles[:count], self._tiles[count:], seconds
+        for found in finder.find(pixels, tiles):
+            if len(self._followed) == MAX_PEOPLE:
+                break
+            faces = [follower.shape.pose for follower in self._followed.values()]
+            if any(map(found.pose.overlaps, faces)):
+                continue
+            shape = self.reader.shape(pixels, found)
+            if shape and shows(shape, pixels) and not any(map(shape.pose.overlaps, faces)):
+                known = self.roster.identify(seconds, pixels, shape, self._ids())
+                self._followed[known] = Follower(self.reader, seconds, pixels, shape)
+
+    def _choose(self, people: list[Person], info: CameraInfo) -> None:
+        """A parent who is seen first stands in as the subject only until the child shows."""
+        if self._settled:
+            return
+        adult = self._age is AGES["adult"]
+        of_age = {known.id: self._is_grown(known) == adult for known in self._followed}
+        best = choice.choose(people, of_age, info, self._rank)
+        if best and (not self.subject or of_age[best]):
+            self.subject, self._settled = best, adult or of_age[best]
