@@ -87,8 +87,6 @@ launch:
                   - {name: source, value: $(var narrow_source), type: str}
                   - {name: calibration, value: $(var narrow_calibration), type: str}
                   - {name: rate, value: $(var rate), type: float}
-                  - {name: lens_port, value: $(var lens_port), type: str}
-                  - {name: lens_protocol, value: $(var lens_controller), type: str}
                   - {name: wait_for, value: eye_cropper limbus_tracker gaze_estimator recorder}
                   - *rig
                   - *clock

@@ -24,8 +24,6 @@ launch:
             - {name: source, value: $(var source), type: str}
             - {name: calibration, value: $(var calibration), type: str}
             - {name: rate, value: $(var rate), type: float}
-            - {name: lens_port, value: $(var lens_port), type: str}
-            - {name: lens_protocol, value: $(var lens_controller), type: str}
             - &camera {name: camera, value: $(var camera), type: str}
             - &rig {name: rig_file, value: $(var rig_file), type: str}
             - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}

@@ -13,8 +13,8 @@ from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.services import SubjectRequest
 from gazegraph.messages.study import Session
 from gazegraph.rig.rig_file import load_rig
-from gazegraph.sim.render import WideView
 from gazegraph.sim.scene import Scene
+from gazegraph.sim.wide_view import WideView
 
 
 @pytest.fixture
@@ -92,10 +92,10 @@ def test_the_choice_outlives_a_restart_but_not_a_session(child, parent):
 def test_shut_eyes_do_not_send_the_track_to_the_eyebrows():
     scene, camera = Scene.corneal(load_rig()), load_rig().wide
     view, tracker = scene.viewpoint(camera), SubjectTracker(load_detector("haar"), rank=lambda _: 0)
-    picture, ahead = WideView(scene.person.anatomy, view), scene.person.at(0).target
+    picture, ahead = WideView(scene.people, view), scene.person.at(0).target
     for frame in range(60):
         stamp = 10**18 + frame * SECOND // 10
         moment = scene.person.posed(stamp, ahead, closure=0.9 * (frame > 0))
-        face = tracker.update(frame / 10, picture.render(moment, stamp)[0])
+        face = tracker.update(frame / 10, picture.render(view, [moment], stamp)[0])
         true = view.project(np.array([eye.limbus(4).mean(axis=0) for eye in moment.eyes]))
         assert face.eyes == pytest.approx(true, abs=10)
