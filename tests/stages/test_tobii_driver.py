@@ -66,8 +66,9 @@ class Rig:
         return np.degrees(np.nanmedian(angle_between(found, true)))
 
 
-def test_each_simulated_sample_gives_one_gaze_and_its_truth(monkeypatch):
-    rig = Rig(monkeypatch, rate=1200, seed=2)
+def test_each_simulated_sample_gives_one_gaze_and_its_truth(monkeypatch, tmp_path):
+    (file := tmp_path / "sim.yaml").write_text("seed: 2")
+    rig = Rig(monkeypatch, f"sim:{file}", rate=1200)
     rig.run(8)
     stamps = [gaze.header.stamp for gaze in rig.gaze]
     assert stamps == [truth.header.stamp for truth in rig.truth]
@@ -141,13 +142,14 @@ def test_loading_a_calibration(monkeypatch, tmp_path, text, outcome):
 )
 def test_a_fault_is_named_and_data_flows_again(monkeypatch, tmp_path, fault, complaint):
     file = tmp_path / "fault"
-    rig = Rig(monkeypatch, fault_file=str(file))
+    file.touch()
+    rig = Rig(monkeypatch, f"sim:{file}")
     rig.run(0.5)
-    file.write_text(fault)
+    file.write_text(f"fault: {fault}")
     with pytest.raises(DeviceError, match=complaint):
         rig.run(5)
     rig.driver.disconnect()
-    file.unlink()
+    file.write_text("")
     rig.sleep(0.5)
     rig.driver.connect()
     rig.run(0.5)

@@ -29,8 +29,8 @@ from gazegraph.messages.recalibration import Anchor
 from gazegraph.messages.services import Empty, Outcome, PointRequest
 from gazegraph.messages.study import Marker, MarkerKind, Terms
 from gazegraph.recordings.gaze_samples import EYES, GazeOptions
+from gazegraph.sim.settings import SimulatedSource
 from gazegraph.sim.tobii import SimulatedTracker
-from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Conditions, Viewer
 
 FORMAT = "tracker-calibration", 1
 PATIENCE_SECONDS = 3.0
@@ -42,7 +42,7 @@ class TobiiDriverParameters(Parameters):
     source: str = parameter(
         "",
         "An address such as tet-tcp://172.28.195.1; a serial number, or auto for the only "
-        "tracker (both search USB and the network); a gaze file; or sim",
+        "tracker (both search USB and the network); a gaze file; sim, or sim:FILE",
     )
     rate: float = parameter(
         0.0,
@@ -57,19 +57,6 @@ class TobiiDriverParameters(Parameters):
     eye: str = parameter("both", "Whose gaze to take", choices=EYES)
     error95_deg: float = parameter(
         2.0, "The error radius stated on each sample, since trackers state none", minimum=0
-    )
-    seed: int = parameter(0, "Simulator: picks the scanpath and the distortion", minimum=0)
-    distortion_deg: float = parameter(
-        Conditions.distortion_deg, "Simulator: mean error over the screen", minimum=0, maximum=10
-    )
-    head_move_seconds: float = parameter(
-        Conditions.head_move_seconds, "Simulator: time between moves of the head", minimum=1
-    )
-    anchor_share: float = parameter(
-        Conditions.anchor_share, "Simulator: fixations that give an anchor", minimum=0, maximum=1
-    )
-    fault_file: str = parameter(
-        "", "Simulator: write absent, unplugged, silent or babbling into this file"
     )
 
 
@@ -132,14 +119,8 @@ class TobiiDriver(
         screen = read_screen(Path(given.screen_file).expanduser()) if given.screen_file else None
         if not source:
             raise InputError("set source to an address, a serial number, auto, a gaze file or sim")
-        if source == "sim":
-            conditions = Conditions(
-                distortion_deg=given.distortion_deg,
-                head_move_seconds=given.head_move_seconds,
-                anchor_share=given.anchor_share,
-            )
-            viewer = Viewer(screen or USUAL_SCREEN, conditions, given.seed)
-            return SimulatedTracker(viewer, given.rate, given.fault_file)
+        if simulated := SimulatedSource.of(source):
+            return SimulatedTracker.of(simulated, screen, given.rate)
         if "://" not in source and ("." in source or "/" in source or path.exists()):
             return FileTracker(path, GazeOptions(screen=screen, rate_hz=given.rate or None))
         tracker = real_tracker(source, given.rate, screen, given.legacy)
