@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -65,7 +66,8 @@ def test_any_bytes_give_a_table_or_a_refusal(table, content):
     [
         (["1,234", "-1"], "0,5", [1.234, -1]),
         (["1,234", "12"], "0.5", [1234, 12]),
-        (["312,456", "98,100"], "x", [312.456, 98.1]),
+        (["1.200", "960"], "0,5", [1200, 960]),
+        (["-1.#IND00", "2"], "x", [np.nan, 2]),
         (["1.234,5", "7"], "x", [1234.5, 7]),
         (["1,234.5", "1 234.5"], "x", [1234.5, 1234.5]),
         (["999.123", "1.000.456"], "0,5", [999123, 1000456]),
@@ -82,7 +84,8 @@ def test_marks_are_read_by_what_the_table_proves(table, cells, other, expected):
     ("content", "complaint"),
     [
         ("a;b\n1,234;x\n12;x\n", "row 1, a: '1,234' may have a decimal comma"),
-        ("a;b\n1.234;0,5\n", "thousands separator"),
+        ('a,b\n"1,200",540\n"1,210",541\n', "thousands separator"),
+        ("a;b\n1.200;1\n960;1\n", "thousands separator"),
         ("a;b\n0.5;1\n0,5;1\n", "row 2, a: '0,5' is not a number"),
         ("a;b\n" + "0,5;1\n" * 99 + ".5;1\n", "row 100, a: '.5' is not a number"),
         ("A,b\n1,2\n5 mm,2\n", "row 2, A: '5 mm' is not a number"),
@@ -121,6 +124,40 @@ def test_parts_join_up_and_count_rows_on(tmp_path, monkeypatch):
 
 
 def test_written_text_cannot_run_in_a_spreadsheet(tmp_path):
-    columns = {"name": ["=1+1", "ok"], "x": np.array([-1.5, np.nan]), "valid": [True, False]}
+    columns = {"name": ["=1+1", "-200"], "x": np.array([-1.5, np.nan]), "valid": [True, False]}
     write_table(path := tmp_path / "out.csv", columns, decimals=1)
-    assert path.read_text() == "name,x,valid\n'=1+1,-1.5,1\nok,,0\n"
+    assert path.read_text() == "name,x,valid\n'=1+1,-1.5,1\n-200,,0\n"
+
+
+def test_a_column_that_is_not_read_settles_the_mark(tmp_path):
+    (path := tmp_path / "table.csv").write_text('a,b\n"1,200",3.1\n')
+    assert next(read_parts(read_header(path, [["a"]]), ["a"])).numbers("a").tolist() == [[1200]]
+
+
+def test_only_a_log_may_have_a_few_torn_rows(tmp_path):
+    (path := tmp_path / "log.csv").write_text("a,b,c\n" + "1,2,3\n" * 20 + "1,21,2,3\n1,2,3\n1,2")
+    header = read_header(path, [["a"]])
+    (part,) = read_parts(header, ["b"], is_log=True)
+    assert part.strings("b")[-4:] == ["2", "", "2", ""]
+    with pytest.raises(InputError, match="row 21 has more cells"):
+        list(read_parts(header, ["b"]))
+
+
+def test_a_workbook_is_a_table_on_one_of_its_sheets(tmp_path):
+    def saved(*sheets):
+        with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+            for rows in sheets:
+                sheet = book.add_worksheet()
+                for index, row in enumerate(rows):
+                    sheet.write_row(index, 1, row)
+        return path
+
+    rows = [["Study 3"], [], ["a", "b"], [1352751691964.062, 'two\t"words"'], [0.00125, 7]]
+    table = read_table(saved([["notes"]], [], rows), ["a"])
+    assert table.numbers("a")[:, 0] == pytest.approx([1352751691964.062, 0.00125], rel=1e-15)
+    assert table.strings("b") == ['two\t"words"', "7"]
+    with pytest.raises(InputError, match="on 2 sheets"):
+        read_table(saved(rows, rows), ["a"])
+    (tmp_path / "book.xlsx").write_text("a,b")
+    with pytest.raises(InputError, match="as a workbook"):
+        read_table(tmp_path / "book.xlsx", ["a"])

@@ -99,4 +99,4 @@ def _sizes(values: Floats) -> Floats:
 
 
 def _vectors(part: Table, keys: list[str], size: int) -> Floats:
-    return part.numbers(*keys) if len(keys) == size else part.tuples(keys[0], size)
+    return part.numbers(*keys) if len(keys) == size else part.tuples(keys[0], size).values

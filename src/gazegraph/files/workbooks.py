@@ -1,0 +1,38 @@
+"""Excel workbooks as text, so that their tables are read like any other."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from gazegraph.errors import InputError
+from gazegraph.files.storage import check_size
+
+SUFFIXES = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
+MAX_WORKBOOK_BYTES = 2**29
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def sheets_as_text(path: Path) -> Iterator[str]:
+    """Yield each sheet that is not empty, with tabs between its cells."""
+    import fastexcel
+
+    try:
+        check_size(path, 0, MAX_WORKBOOK_BYTES)
+        sheets = pl.read_excel(
+            path,
+            sheet_id=0,
+            has_header=False,
+            infer_schema_length=0,
+            drop_empty_rows=False,
+            raise_if_empty=False,
+        )
+    except (OSError, fastexcel.FastExcelError) as error:
+        problem = str(error).splitlines()[0]
+        raise InputError(f"cannot read {path} as a workbook: {problem}") from None
+    for cells in sheets.values():
+        if cells.height:
+            yield cells.write_csv(separator="\t", include_header=False)
