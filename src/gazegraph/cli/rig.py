@@ -2,12 +2,12 @@
 
 import argparse
 import math
-import re
 from collections.abc import Callable
 from pathlib import Path
 
 from gazegraph.errors import InputError
 from gazegraph.files.storage import protect_inputs, write_text
+from gazegraph.geometry.screen import parse_size
 from gazegraph.rig import target
 from gazegraph.rig.plan import BLUR_PX, Needs, plan_rig
 from gazegraph.rig.rig_file import load_rig, save_rig
@@ -28,7 +28,7 @@ _PLAN_OPTIONS = {
 def _numbers(count: int, low: float, high: float) -> Callable[[str], list[float]]:
     def parse(text: str) -> list[float]:
         try:
-            values = [float(part) for part in re.split("[xX\N{MULTIPLICATION SIGN}]", text)]
+            values = parse_size(text)
         except ValueError:
             values = []
         if len(values) != count or not all(low <= value <= high for value in values):
