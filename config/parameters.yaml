@@ -87,14 +87,6 @@
     pixel_format: ""
     # Play a video or folder again and again
     loop: false
-    # Picks the simulated person; give all cameras the same (0 or more)
-    seed: 0
-    # How far the simulated head moves to each side (0 to 0.2)
-    sway: 0.005
-    # How far the simulated head moves forwards and back (0 to 0.2)
-    sway_depth: 0.016
-    # The simulated camera is absent, unplugged, silent or babbling while this file says so
-    fault_file: ""
 
 /**/player:
   ros__parameters:
@@ -141,16 +133,6 @@
     eye: "both"
     # The error radius stated on each sample, since trackers state none (0 or more)
     error95_deg: 2.0
-    # Simulator: picks the scanpath and the distortion (0 or more)
-    seed: 0
-    # Simulator: mean error over the screen (0 to 10)
-    distortion_deg: 1.2
-    # Simulator: time between moves of the head (1 or more)
-    head_move_seconds: 60.0
-    # Simulator: fixations that give an anchor (0 to 1)
-    anchor_share: 0.6
-    # Simulator: write absent, unplugged, silent or babbling into this file
-    fault_file: ""
 
 /**/wide_camera:
   ros__parameters:
@@ -166,11 +148,3 @@
     pixel_format: ""
     # Play a video or folder again and again
     loop: false
-    # Picks the simulated person; give all cameras the same (0 or more)
-    seed: 0
-    # How far the simulated head moves to each side (0 to 0.2)
-    sway: 0.005
-    # How far the simulated head moves forwards and back (0 to 0.2)
-    sway_depth: 0.016
-    # The simulated camera is absent, unplugged, silent or babbling while this file says so
-    fault_file: ""
