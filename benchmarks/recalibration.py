@@ -13,7 +13,7 @@ from support.recalibration import errors, messages, simulate
 from gazegraph.arrays import Floats, angle_between
 from gazegraph.files.tables import write_table
 from gazegraph.recalibration.distortion import extent
-from gazegraph.recalibration.evidence import Sighting
+from gazegraph.recalibration.evidence import Match
 from gazegraph.recalibration.fitting import Fit, Fitter
 from gazegraph.recalibration.live import Method
 from gazegraph.recalibration.offline import corrected, fit_causally
@@ -58,7 +58,7 @@ def harm_over_draws(data: Path) -> list[Figure]:
             rows = zip(
                 *(c[picks] for c in columns), draw_anchors(targets[picks], random), strict=True
             )
-            fit = finish(fitter.fit(bends, [Sighting(*row) for row in rows], times.mean()))
+            fit = finish(fitter.fit(bends, [Match(*row) for row in rows], times.mean()))
             after = fit.warp.apply(gaze) if isinstance(fit, Fit) and fit.warp else gaze
             misses = np.degrees(
                 angle_between(SCREEN.rays(np.array([gaze, after])), SCREEN.rays(targets))
@@ -117,7 +117,10 @@ def node_latency() -> list[Figure]:
 def command_costs(folder: Path, minutes: int) -> list[tuple[float, float]]:
     """Return CPU seconds and peak MB of the command, with the whole file and causally."""
     track, _ = simulate(60 * minutes, HOUR, rate=1200, sees_head=False)
-    (x, y), (start, end, *place) = USUAL_SCREEN.to_pixels(track.points).T, np.transpose(track.looks)
+    (x, y), (start, end, *place) = (
+        USUAL_SCREEN.to_pixels(track.points).T,
+        np.transpose(track.claims),
+    )
     write_table(folder / "gaze.csv", {"t_s": track.times, "x_px": x.round(1), "y_px": y.round(1)})
     anchors = {"file": ["gaze.csv"] * len(start), "t_start_s": start, "t_end_s": end}
     write_table(

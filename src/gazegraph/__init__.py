@@ -1,3 +1,6 @@
-"""Gaze tracking for lab and social robots, as a graph of ROS 2 nodes."""
+"""Gaze tracking for lab and social robots. ``__init__.pyi`` lists the names that it offers."""
+
+import lazy_loader
 
 __version__ = "0.1.0"
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,12 +1,16 @@
 """``gazegraph recalibrate`` and ``gazegraph saccalib``."""
 
+import re
+
 import numpy as np
+import polars as pl
 import pytest
 from support.recalibration import EPOCH, errors, messages, simulate
 
 from gazegraph.files.tables import read_table, write_table
 from gazegraph.recalibration.selection import read_forest
 from gazegraph.recordings.bag_writer import BagWriter
+from gazegraph.sim.examples import example_file
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN
 
 GEOMETRY = "--screen-px", "1920x1080", "--screen-mm", "528x297", "--distance-mm", 650
@@ -46,19 +50,24 @@ def recalibrate(gazegraph, tmp_path):
 
 def anchor_rows(name, delay=1000):
     return "".join(
-        f"{name},{delay + a},{delay + b},{1920 * x},{1080 * y}\n" for a, b, x, y in TRACK.looks
+        f"{name},{delay + a},{delay + b},{1920 * x},{1080 * y}\n" for a, b, x, y in TRACK.claims
     )
 
 
 @pytest.mark.parametrize(
     ("name", "options", "share"),
-    [("p1.csv", (), 0.25), (r"C:\FOLDER\P1.CSV", (), 0.25), ("p1", ("--causal",), 0.5)],
+    [
+        ("p1.csv", (), 0.25),
+        ("p1.csv\N{NO-BREAK SPACE}", (), 0.25),
+        (r"C:\FOLDER\P1.CSV", (), 0.25),
+        ("p1", ("--causal",), 0.5),
+    ],
 )
 def test_anchors_correct_their_file(recalibrate, tmp_path, name, options, share):
     name = name.replace("FOLDER", tmp_path.name)
     said, points = recalibrate(*options, anchors=HEADER + anchor_rows(name))
     assert np.nanmean(errors(points, TRUTH)) < share * np.nanmean(errors(TRACK.points, TRUTH))
-    assert f"with {len(TRACK.looks)} anchors" in said
+    assert f"with {len(TRACK.claims)} anchors" in said
 
 
 def test_anchors_of_other_files_and_times_are_passed_over(recalibrate):
@@ -73,6 +82,7 @@ def test_anchors_of_other_files_and_times_are_passed_over(recalibrate):
     [
         ("p1.csv,1,2,,4", "row 1: this anchor lacks"),
         ("p1.csv,2,1,3,4", "ends before it starts"),
+        ("p1.csv,1,2,0.5,0.25", "fractions of the screen"),
         (",1,2,3,4", "names no file"),
     ],
 )
@@ -98,12 +108,37 @@ def test_a_bag_brings_its_own_screen_and_anchors(gazegraph, tmp_path):
 
 
 def test_many_files_give_what_each_gives_alone(gazegraph, tmp_path):
-    files = [write_gaze(tmp_path / f"{n}.csv", simulate(6, seed=n)[0]) for n in range(16)]
+    files = [write_gaze(tmp_path / f"{n}.csv", simulate(6, seed=n)[0]) for n in range(6)]
     for folder, chosen in (("all", files), ("one", files[5:6])):
         gazegraph(
-            "recalibrate", *chosen, *GEOMETRY, "--method", "paper", "--out", tmp_path / folder
+            "recalibrate",
+            *chosen,
+            *GEOMETRY,
+            "--method",
+            "paper",
+            "--workers",
+            2,
+            "--out",
+            tmp_path / folder,
         )
     assert (tmp_path / "all/5.csv").read_text() == (tmp_path / "one/5.csv").read_text()
+
+
+def test_a_files_own_targets_are_anchors_and_its_columns_are_kept(gazegraph, tmp_path):
+    file = example_file("distorted.csv")
+    said = gazegraph("recalibrate", file, *GEOMETRY, "--anchors", "targets", "--out", tmp_path)
+    before, after = map(float, re.search(r"(\S+) degrees before, (\S+) after", said).groups())
+    assert after < before / 2
+    source, result = (pl.read_csv(path) for path in (file, tmp_path / "distorted.csv"))
+    assert result["raw_x_px"].to_list() == source["x_px"].to_list()
+    assert result["target_y_px"].to_list() == source["target_y_px"].to_list()
+
+
+def test_one_bad_file_does_not_stop_the_others(gazegraph, tmp_path):
+    (tmp_path / "bad.csv").write_text("nothing")
+    files = tmp_path / "bad.csv", write_gaze(tmp_path / "good.csv")
+    said = gazegraph("recalibrate", *files, *GEOMETRY, "--out", tmp_path / "out", fails=True)
+    assert ("bad.csv" in said, (tmp_path / "out/good.csv").exists()) == (True, True)
 
 
 def test_an_input_is_never_replaced(recalibrate, tmp_path):

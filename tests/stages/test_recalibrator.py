@@ -232,7 +232,7 @@ def test_an_unusable_anchor_is_reported(anchor, message):
 
 def test_memory_is_flat(monkeypatch):
     monkeypatch.setattr(learners, "MOST_BENDS", 30)
-    monkeypatch.setattr(learners, "MOST_SIGHTINGS", 4)
+    monkeypatch.setattr(learners, "MOST_MATCHES", 4)
     track, _ = simulate(120, Conditions(anchor_share=0.1, head_move_seconds=inf), rate=60)
     counts = []
     with Pipeline([Recalibrator(RecalibratorParameters())]) as pipeline:

@@ -7,7 +7,7 @@ from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.recalibration import Anchor
-from gazegraph.recalibration.evidence import Look
+from gazegraph.recalibration.evidence import Claim
 from gazegraph.recalibration.offline import Track
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
 
@@ -23,7 +23,7 @@ def simulate(seconds, conditions=None, rate=120, seed=0, sees_head=True):
         points.append(measured.points.mean(0))
         truth.append(measured.truth)
         origins.append(measured.origins.mean(0))
-        looks += [Look(*anchor) for anchor in measured.anchors]
+        looks += [Claim(*anchor) for anchor in measured.anchors]
     heads = np.concatenate(origins) if sees_head else None
     return Track(USUAL_SCREEN, times, np.concatenate(points), heads, looks), np.concatenate(truth)
 
@@ -39,7 +39,7 @@ def stamp(seconds):
 
 def messages(track):
     """Yield topic and message: the screen, then samples with each anchor as its look ends."""
-    screen, looks = track.screen, list(reversed(track.looks))
+    screen, looks = track.screen, list(reversed(track.claims))
     yield topics.SCREEN, screen.to_message(EPOCH)
     samples = track.times.tolist(), track.points.tolist(), track.origins.tolist()
     for time, (x, y), (ox, oy, oz) in zip(*samples, strict=True):

@@ -1,10 +1,15 @@
 """Files given singly or by the folder, and names that tell them apart."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from gazegraph.errors import InputError
-from gazegraph.files.pictures import natural_order
+
+
+def natural_order(path: Path) -> str:
+    """A key for sorting that puts ``frame2`` before ``frame10``."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(24), path.as_posix().lower())
 
 
 def find_files(paths: Iterable[Path], wanted: Callable[[Path], bool], kind: str) -> list[Path]:

@@ -1,6 +1,5 @@
 """Picture files: which they are, and their pixels."""
 
-import re
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -21,11 +20,6 @@ MAX_PICTURE_BYTES = 2**28
 def is_picture(path: Path) -> bool:
     """Return whether the name is a picture's. Hidden files, such as macOS's ``._``, are not."""
     return path.suffix.lower() in PICTURE_SUFFIXES and not path.name.startswith(".")
-
-
-def natural_order(path: Path) -> str:
-    """A key for sorting that puts ``frame2`` before ``frame10``."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(24), path.as_posix().lower())
 
 
 def check_pixel_count(source: object, width: int, height: int) -> None:

@@ -11,6 +11,8 @@ from tqdm import tqdm
 
 from gazegraph.errors import GazegraphError, InputError
 from gazegraph.files.checkpoints import Checkpoints, files_of
+from gazegraph.files.folders import distinct_names
+from gazegraph.files.storage import protect_inputs
 
 T = TypeVar("T")
 
@@ -49,6 +51,17 @@ class Outcome(Generic[T]):
     job: Job
     value: T | None = None
     error: GazegraphError | None = field(default=None, compare=False)
+
+
+def table_jobs(sources: Sequence[Path], folder: Path, *other_inputs: Path | None) -> list[Job]:
+    """Return a job for each source that writes ``folder/<name>.csv``, which may be no input."""
+    named = zip(distinct_names(sources), sources, strict=True)
+    jobs = [Job(name, source, folder / f"{name}.csv") for name, source in named]
+    inputs = {path.resolve(): path for path in (*sources, *other_inputs) if path}
+    for job in jobs:
+        assert job.result
+        protect_inputs(job.result, [inputs.get(job.result.resolve()), job.source, *other_inputs])
+    return jobs
 
 
 def spread(

@@ -10,12 +10,14 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Integers
 from gazegraph.recalibration.distortion import SIZE, Mixture, basis
-from gazegraph.recalibration.evidence import Sighting
+from gazegraph.recalibration.evidence import Match
 from gazegraph.recalibration.steps import Steps
 
 _HYPOTHESES = 192
 _SCATTERS = {0.3: 0.25, 0.55: 0.6, 0.9: 0.15}
 """Degrees per axis by which right anchors miss, each with its probability."""
+_SHARED_SCATTER = 0.4
+"""The share of that variance which anchors at one place have in common."""
 _PRIOR_RIGHT, _PRIOR_WRONG = 6, 2
 """The application's record is taken to start with this many right and wrong anchors."""
 _NEIGHBOUR_DEGREES = 3.5
@@ -26,16 +28,16 @@ _DRIFT_DEGREES_PER_ROOT_SECOND = 0.012
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-def weigh_sightings(
-    belief: Mixture, sightings: Sequence[Sighting], size: Floats, now: float
+def weigh_matches(
+    belief: Mixture, matches: Sequence[Match], size: Floats, now: float
 ) -> Steps[tuple[Mixture, Floats]]:
     """Return the belief about the field at `now`, and the log evidence of each leading part."""
-    if not sightings:
+    if not matches:
         return belief, np.zeros(1)
-    reported = np.array([sighting.reported for sighting in sightings])
-    misses = (np.array([sighting.believed for sighting in sightings]) - reported) * size
-    ages = np.abs(now - np.array([sighting.end for sighting in sightings]))
-    # Anchors at one place share the tracker's local error, which no cubic follows.
+    reported = np.array([match.reported for match in matches])
+    misses = (np.array([match.believed for match in matches]) - reported) * size
+    ages = np.abs(now - np.array([match.end for match in matches]))
+    # Neighbouring anchors share the tracker's local error, which no cubic follows.
     apart = np.square((reported[:, None] - reported) * size / _LOCAL_REACH_DEGREES).sum(2)
     extras = _LOCAL_DEGREES**2 * (np.exp(-apart / 2).sum(1) - 1)
     extras += _DRIFT_DEGREES_PER_ROOT_SECOND**2 * ages
@@ -50,13 +52,14 @@ def weigh_sightings(
     for index, terms in enumerate(basis(reported)):
         yield
         # A Kalman update of every hypothesis, kept by the children that find the anchor right.
-        look = np.kron(np.eye(2), terms).T
-        cross = (covariances.reshape(-1, SIZE) @ look).reshape(-1, SIZE, 2)
-        (xx, xy), (_, yy) = (look.T @ cross).transpose(1, 2, 0)
-        xx, yy = xx + variances + extras[index], yy + variances + extras[index]
+        design = np.kron(np.eye(2), terms).T
+        cross = (covariances.reshape(-1, SIZE) @ design).reshape(-1, SIZE, 2)
+        (xx, xy), (_, yy) = (design.T @ cross).transpose(1, 2, 0)
+        noise = variances * (_SHARED_SCATTER + (1 - _SHARED_SCATTER) / matches[index].count)
+        xx, yy = xx + noise + extras[index], yy + noise + extras[index]
         determinants = xx * yy - xy * xy
         inverses = (np.array([[yy, -xy], [-xy, xx]]) / determinants).transpose(2, 0, 1)
-        surprises = misses[index] - means @ look
+        surprises = misses[index] - means @ design
         pulls = inverses @ surprises[..., None]
         fits = np.exp(-(surprises * pulls[..., 0]).sum(1) / 2) / (2 * np.pi * np.sqrt(determinants))
         trust = right / (_PRIOR_RIGHT + _PRIOR_WRONG + index)

@@ -22,13 +22,13 @@ _ACROSS, _DOWN = np.array([(term.count("u"), term.count("v")) for term in TERMS]
 _TO_MONOMIALS = _LEGENDRE[np.ix_(_ACROSS, _ACROSS)] * _LEGENDRE[np.ix_(_DOWN, _DOWN)]
 
 # Each value stands with its probability.
-_SOUND_DEGREES, _SOUND_CHANCE = 0.08, 0.3
-_SCALES_DEGREES = {0.35: 0.3, 0.8: 0.5, 2.0: 0.2}
+_SOUND_DEGREES, _SOUND_CHANCE = 0.08, 0.25
+_SCALES_DEGREES = {0.45: 0.35, 0.8: 0.5, 1.8: 0.15}
 _SHARES_BY_ORDER = (
     {1.0: 0.6, 0.3: 0.4},
     {1.0: 0.6, 0.3: 0.4},
-    {1.0: 0.3, 0.4: 0.4, 0.1: 0.3},
-    {0.8: 0.25, 0.3: 0.25, 0.08: 0.3},
+    {1.0: 0.4, 0.4: 0.45, 0.1: 0.15},
+    {0.8: 0.35, 0.3: 0.35, 0.08: 0.1},
 )
 _BARREL_CHANCES = 0.13, 0.07
 _CALIBRATED_BARREL_SHARE = 0.6

@@ -1,5 +1,6 @@
 """Anchors matched with the gaze reported during them, and the watch on the head."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,12 +9,13 @@ import numpy as np
 from gazegraph.arrays import Floats
 
 HEAD_TOLERANCE = 0.025
-_SHORTEST_LOOK = 0.06
+_SHORTEST_SECONDS = 0.06
 _STEADY_DEGREES = 1.5
-_REPEAT_SECONDS, _REPEAT_DEGREES = 0.3, 0.5
+_REPEAT_SECONDS, _SAME_PLACE_DEGREES = 0.3, 0.5
+_MOST_AT_A_PLACE = 12
 
 
-class Look(NamedTuple):
+class Claim(NamedTuple):
     """An anchor: the person probably looked at a screen point from `start` to `end` seconds."""
 
     start: float
@@ -23,31 +25,60 @@ class Look(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sighting:
-    """The point of a `Look`, and where the tracker reported gaze meanwhile."""
+class Match:
+    """The point of a `Claim`, and where the tracker reported gaze meanwhile."""
 
     start: float
     end: float
     reported: Floats
     believed: Floats
+    count: int = 1
+    """Of the anchors that `by_place` has made into this one."""
 
 
-class Sighter:
-    """Makes sightings of looks that come in order, on a screen whose `extent` is `size`."""
+def by_place(matches: Sequence[Match], size: Floats) -> list[Match]:
+    """Make one match of all that name the same place, from those that agree with most others.
+
+    A person who rests beside a cross does so trial after trial, so such anchors are right or
+    wrong together: however many they are, they have one vote.
+    """
+    believed = np.array([match.believed for match in matches]).reshape(-1, 2) * size
+    near = np.linalg.norm(believed[:, None] - believed, axis=2) < _SAME_PLACE_DEGREES
+    free, merged = np.ones(len(matches), bool), []
+    for latest in reversed(range(len(matches))):
+        if free[latest]:
+            group = [matches[index] for index in np.flatnonzero(near[latest] & free)]
+            free &= ~near[latest]
+            merged.append(_consensus(group, size) if len(group) > 1 else group[0])
+    return merged[::-1]
+
+
+def _consensus(matches: Sequence[Match], size: Floats) -> Match:
+    recent = matches[: -_MOST_AT_A_PLACE - 1 : -1]
+    table = np.array([[m.start, m.end, *m.reported, *m.believed] for m in recent])
+    reported = table[:, 2:4] * size
+    agree = np.linalg.norm(reported[:, None] - reported, axis=2) < _STEADY_DEGREES
+    most = agree[agree.sum(1).argmax()]
+    (start, end), place, named = table[most].mean(0).reshape(3, 2)
+    return Match(start, end, place, named, int(most.sum()))
+
+
+class Matcher:
+    """Makes matches of claims that come in order, on a screen whose `extent` is `size`."""
 
     def __init__(self, size: Floats) -> None:
         self._size = size
-        self._last = Look(-np.inf, -np.inf, np.nan, np.nan)
+        self._last = Claim(-np.inf, -np.inf, np.nan, np.nan)
 
-    def sight(self, look: Look, times: Floats, points: Floats) -> Sighting | None:
+    def match(self, claim: Claim, times: Floats, points: Floats) -> Match | None:
         """Return None if gaze was lost or roaming, or the anchor only repeats the last one."""
-        last, self._last = self._last, look
-        believed = np.array([look.x, look.y])
+        last, self._last = self._last, claim
+        believed = np.array([claim.x, claim.y])
         step = np.hypot(*(believed - (last.x, last.y)) * self._size)
-        if look.start < last.end + _REPEAT_SECONDS and step < _REPEAT_DEGREES:
+        if claim.start < last.end + _REPEAT_SECONDS and step < _SAME_PLACE_DEGREES:
             return None
-        margin = max(_SHORTEST_LOOK - (look.end - look.start), 0) / 2 + 1e-6
-        during = points[slice(*np.searchsorted(times, [look.start - margin, look.end + margin]))]
+        margin = max(_SHORTEST_SECONDS - (claim.end - claim.start), 0) / 2 + 1e-6
+        during = points[slice(*np.searchsorted(times, [claim.start - margin, claim.end + margin]))]
         during = during[np.isfinite(during).all(1)]
         if len(during) < 2:
             return None
@@ -55,7 +86,7 @@ class Sighter:
         spread = np.hypot(*((during - reported) * self._size).T)
         if np.mean(spread < _STEADY_DEGREES) < 0.6 or np.abs(reported - 0.5).max() > 1:
             return None
-        return Sighting(look.start, look.end, reported, believed)
+        return Match(claim.start, claim.end, reported, believed)
 
 
 class HeadWatch:

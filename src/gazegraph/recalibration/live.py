@@ -15,7 +15,7 @@ import numpy.ma  # or np.median would load it, for 20 ms, in the middle of the s
 from gazegraph.arrays import Floats
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.recalibration.distortion import extent
-from gazegraph.recalibration.evidence import HEAD_TOLERANCE, HeadWatch, Look, Sighter
+from gazegraph.recalibration.evidence import HEAD_TOLERANCE, Claim, HeadWatch, Matcher
 from gazegraph.recalibration.fitting import Fit
 from gazegraph.recalibration.learners import BayesianLearner, Learner, PaperLearner
 from gazegraph.recalibration.selection import Forest
@@ -57,10 +57,10 @@ class LiveRecalibration:
         self.fit = Fit(inherited, "using a stored warp" if inherited else "too little evidence")
         self.vanishings: deque[float] = deque(maxlen=16)
         self.screen, self._method = screen, method
-        self._detector, self._sighter = EventDetector(method.detector), Sighter(extent(screen))
+        self._detector, self._matcher = EventDetector(method.detector), Matcher(extent(screen))
         self._head = HeadWatch(method.head_tolerance)
         self._recent: deque[Chunk] = deque()
-        self._waiting: list[tuple[float, Look]] = []
+        self._waiting: list[tuple[float, Claim]] = []
         self._start_learning(-np.inf, inherited)
 
     def _start_learning(self, since: float, inherited: Warp | None) -> None:
@@ -75,9 +75,9 @@ class LiveRecalibration:
         self._outcome: Fit | None = None
         self._work = self._learn(since, [], [], [])
 
-    def add_look(self, look: Look, said: float) -> None:
+    def add_claim(self, claim: Claim, said: float) -> None:
         """Take an anchor that the application gave at the time `said`."""
-        heapq.heappush(self._waiting, (max(look.end, said) + _ANCHOR_DELAY_SECONDS, look))
+        heapq.heappush(self._waiting, (max(claim.end, said) + _ANCHOR_DELAY_SECONDS, claim))
         del self._waiting[_MOST_WAITING:]
 
     def tick(self, times: Floats, points: Floats, origins: Floats) -> list[Event]:
@@ -104,27 +104,27 @@ class LiveRecalibration:
         """Do a little of the fit under way."""
         next(self._work, None)
 
-    def _due(self, now: float) -> list[Look]:
-        looks = []
+    def _due(self, now: float) -> list[Claim]:
+        claims = []
         while self._waiting and self._waiting[0][0] <= now:
-            looks.append(heapq.heappop(self._waiting)[1])
-        return [look for look in looks if look.start > self._since]
+            claims.append(heapq.heappop(self._waiting)[1])
+        return [claim for claim in claims if claim.start > self._since]
 
     def _learn(
-        self, now: float, saccades: list[Event], looks: list[Look], recent: list[Chunk]
+        self, now: float, saccades: list[Event], claims: list[Claim], recent: list[Chunk]
     ) -> Steps[None]:
         if not self._method.learns:
             return
-        sightings = []
-        for look in looks:
+        matches = []
+        for claim in claims:
             yield
-            near = [c for c in recent if c[0][0] < look.end + 0.1 and c[0][-1] > look.start - 0.1]
+            near = [c for c in recent if c[0][0] < claim.end + 0.1 and c[0][-1] > claim.start - 0.1]
             if near and (
-                seen := self._sighter.sight(look, *map(np.concatenate, zip(*near, strict=True)))
+                seen := self._matcher.match(claim, *map(np.concatenate, zip(*near, strict=True)))
             ):
-                sightings.append(seen)
+                matches.append(seen)
         try:
-            self._outcome = yield from self.learner.fit(now, saccades, sightings)
+            self._outcome = yield from self.learner.fit(now, saccades, matches)
         except np.linalg.LinAlgError as error:  # gaze must flow on whatever becomes of a fit
             self._outcome = Fit(None, f"the fit failed: {error}")
 

@@ -11,8 +11,8 @@ import numpy as np
 from gazegraph.arrays import Floats, in_chunks
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.recalibration.distortion import extent
-from gazegraph.recalibration.evidence import HeadWatch, Look, Sighter
-from gazegraph.recalibration.fitting import MOST_BENDS, MOST_SIGHTINGS, Change, Fit, Fitter
+from gazegraph.recalibration.evidence import Claim, HeadWatch, Matcher
+from gazegraph.recalibration.fitting import MOST_BENDS, MOST_MATCHES, Change, Fit, Fitter
 from gazegraph.recalibration.learners import PaperLearner
 from gazegraph.recalibration.live import LiveRecalibration, Method, ticks
 from gazegraph.recalibration.steps import finish
@@ -34,7 +34,7 @@ class Track:
     times: Floats
     points: Floats
     origins: Floats | None = None
-    looks: Sequence[Look] = ()
+    claims: Sequence[Claim] = ()
     vanishings: Sequence[float] = ()
     """When targets went, for a forest that was trained with latency."""
 
@@ -58,15 +58,15 @@ def corrected(track: Track, pieces: Sequence[Piece]) -> Floats:
 
 
 def fit_causally(track: Track, method: Method) -> list[Piece]:
-    """Return the warps that the node would have applied, given each anchor as its look ends."""
+    """Return the warps that the node would have applied, given each anchor as it ends."""
     live, pieces = LiveRecalibration(track.screen, method), []
-    news = sorted([(look.end, look) for look in track.looks], reverse=True)
+    news = sorted([(claim.end, claim) for claim in track.claims], reverse=True)
     vanishings, since, fit = sorted(track.vanishings, reverse=True), 0, live.fit
     for chunk in ticks(track.times):
         now = track.times[chunk.stop - 1]
         while news and news[-1][0] <= now:
-            said, look = news.pop()
-            live.add_look(look, said)
+            said, claim = news.pop()
+            live.add_claim(claim, said)
         while vanishings and vanishings[-1] <= now:
             live.vanishings.append(vanishings.pop())
         live.tick(track.times[chunk], track.points[chunk], track.heads(chunk))
@@ -117,25 +117,28 @@ def _fit_still_head(
 ) -> list[Piece]:
     """Halve the time until one warp can serve it, and cut it where anchors show a change."""
     size = extent(track.screen)
-    sighter, fitter, pieces = Sighter(size), Fitter(size), []
-    found = [measure_bend(s.times[0], track.screen.from_degrees(s.degrees), size) for s in saccades]
-    looks = sorted((k for k in track.looks if start <= k.end < end), key=lambda look: look.end)
-    seen = [sighter.sight(look, track.times, track.points) for look in looks]
+    matcher, fitter, pieces = Matcher(size), Fitter(size), []
+    found = [measure_bend(s.times, track.screen.from_degrees(s.degrees), size) for s in saccades]
+    claims = sorted((k for k in track.claims if start <= k.end < end), key=lambda claim: claim.end)
+    seen = [matcher.match(claim, track.times, track.points) for claim in claims]
     bends = _Timeline([b.time for b in found if b], [b for b in found if b])
-    sightings = _Timeline([s.end for s in seen if s], [s for s in seen if s])
+    matches = _Timeline([s.end for s in seen if s], [s for s in seen if s])
     spans = [(start, end, start, end)]
     while spans:
         start, end, earliest, latest = spans.pop()
-        if start >= end:
+        first, stop = np.searchsorted(track.times, [start, end])
+        if first >= stop:
             continue
+        # A pause in the recording needs no warps.
+        start, end = track.times[first], np.nextafter(track.times[stop - 1], np.inf)
         middle = (start + end) / 2
-        crowded = end - start > 1 and sightings.count(start, end) > MOST_SIGHTINGS
+        crowded = end - start > 1 and matches.count(start, end) > MOST_MATCHES
         if crowded or end - start > _LONGEST_SECONDS:
             spans += [(middle, end, earliest, latest), (start, middle, earliest, latest)]
             continue
         evidence = (
             bends.around(middle, MOST_BENDS, earliest, latest),
-            sightings.around(middle, MOST_SIGHTINGS, earliest, latest),
+            matches.around(middle, MOST_MATCHES, earliest, latest),
         )
         outcome = finish(fitter.fit(*evidence, middle))
         if isinstance(outcome, Change):
@@ -145,5 +148,5 @@ def _fit_still_head(
                 (start, min(end, after), earliest, after),
             ]
         else:
-            pieces.append((slice(*np.searchsorted(track.times, [start, end])), outcome))
+            pieces.append((slice(first, stop), outcome))
     return pieces

@@ -13,6 +13,10 @@ from gazegraph.saccades.warps import REACH
 
 SHORTEST_DEGREES = 4.0
 FEWEST_SACCADES = 20
+LONGEST_STEP_SECONDS = 0.01
+"""Slower trackers smear and filter the few samples of a saccade into bends of their own."""
+STRIKING_CHI_SQUARE = 85.0
+"""Half as much again as any real tracker has faked: ``fitting/faked_bends.py`` measures that."""
 _MODES = 6
 _NODES, _NODE_WEIGHTS = np.polynomial.legendre.leggauss(24)
 _TO_MODES = (legvander(_NODES, _MODES + 1) * _NODE_WEIGHTS[:, None] / 2).T[2:]
@@ -44,8 +48,10 @@ class Bend:
     habits: Floats
 
 
-def measure_bend(time: float, points: Floats, size: Floats) -> Bend | None:
-    """Return None for a path too short, too crooked or too far off the screen to tell anything."""
+def measure_bend(times: Floats, points: Floats, size: Floats) -> Bend | None:
+    """Return None for a path too short, sparse, crooked or far off the screen to tell anything."""
+    if times[-1] - times[0] > LONGEST_STEP_SECONDS * (len(times) - 1):
+        return None
     path = (points - points[0]) * size
     amplitude = float(np.hypot(*path[-1]))
     if len(path) < 4 or not amplitude > SHORTEST_DEGREES or np.abs(2 * points - 1).max() > REACH:
@@ -65,7 +71,7 @@ def measure_bend(time: float, points: Floats, size: Floats) -> Bend | None:
     terms = to_modes @ basis(chord)
     response = -np.hstack([aside[0] * terms, aside[1] * terms])
     habits = _habits(np.arctan2(ahead[1], ahead[0]), amplitude)
-    return Bend(time, points[-1], to_modes @ departure[order], response, habits)
+    return Bend(times[0], points[-1], to_modes @ departure[order], response, habits)
 
 
 def _habits(direction: float, amplitude: float) -> Floats:
@@ -108,8 +114,7 @@ def weigh_bends(bends: Sequence[Bend]) -> Steps[tuple[Floats, Floats]]:
             normal += table.T * weights @ (table - habits @ (explain @ table))
         precision, pull = normal[:-1, :-1], normal[:-1, -1]
         yield
-        field = np.linalg.solve(precision + np.eye(SIZE) / _ROUGH_PRIOR_DEGREES**2, pull)
-        residuals = modes - responses @ field
+        residuals = modes - responses @ _rough_field(precision, pull)
         own = explain @ residuals
         residuals -= habits @ own
         learnt = np.square(own[:, 0]).sum() / np.vdot(explain, habits.T)
@@ -118,3 +123,12 @@ def weigh_bends(bends: Sequence[Bend]) -> Steps[tuple[Floats, Floats]]:
     mirage = _MIRAGE_DEGREES**2 + _MIRAGE_DEGREES_PER_SCATTER**2 * scatter[0, 0]
     doubt = np.linalg.inv(np.eye(SIZE) + mirage * precision)
     return doubt @ precision, doubt @ pull
+
+
+def chi_square(precision: Floats, pull: Floats) -> float:
+    """Return how much better than none a field explains the bends that `weigh_bends` weighed."""
+    return float(_rough_field(precision, pull) @ pull)
+
+
+def _rough_field(precision: Floats, pull: Floats) -> Floats:
+    return np.asarray(np.linalg.solve(precision + np.eye(SIZE) / _ROUGH_PRIOR_DEGREES**2, pull))

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from gazegraph.arrays import Floats, Mask, angle_between
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.recalibration.attributes import Attributes, describe, has_chord, vanishing_times
-from gazegraph.recalibration.selection import MAX_DEPTH, Forest, Tree
+from gazegraph.recalibration.selection import MAX_DEPTH, Forest, Tree, write_forest
 from gazegraph.saccades.events import detect_events
 from gazegraph.saccades.moving_least_squares import RigidGrid
 from gazegraph.saccades.warps import Warp
@@ -59,6 +61,32 @@ class TargetSession:
         gaze = warp.apply(self.reported) if warp else self.reported
         rays = self.screen.rays(np.array([gaze, self.targets]))
         return float(np.degrees(angle_between(*rays)).mean())
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A forest, how many of the `saccades` were labelled `suitable`, and what it goes by."""
+
+    forest: Forest
+    saccades: int
+    suitable: int
+    importances: dict[str, float]
+
+    def save(self, path: Path | str) -> None:
+        write_forest(Path(path), self.forest)
+
+    def to_frame(self) -> pl.DataFrame:
+        """Return ``attribute, importance``, the most important first."""
+        rows = sorted(self.importances.items(), key=lambda row: -row[1])
+        return pl.DataFrame(rows, ["attribute", "importance"], orient="row")
+
+
+def train_on(sessions: Sequence[TargetSession], latency: bool = False) -> Trained:
+    """Label every session's saccades, and train the forest on all of them."""
+    suitable = np.concatenate([label_saccades(session) for session in sessions])
+    attributes = [row for session in sessions for row in session.attributes]
+    forest, importances = train_forest(attributes, suitable, latency)
+    return Trained(forest, len(suitable), int(suitable.sum()), importances)
 
 
 def label_saccades(session: TargetSession) -> Mask:

@@ -23,6 +23,9 @@ Number = TypeVar("Number", float, Floats)
 class Warp(ABC):
     """Adds a smooth shift to each point."""
 
+    doubt_deg: float | None = None
+    """The distortion that may remain at 95 % of places, if whatever fitted the warp knows it."""
+
     @abstractmethod
     def apply(self, points: Floats) -> Floats:
         """Correct (..., 2) points."""
@@ -66,7 +69,8 @@ class CubicWarp(Warp):
         return x + _cubic(self._x, u, v), y + _cubic(self._y, u, v)
 
     def to_document(self) -> Document:
-        return stamp_format(*FORMAT, {"model": "cubic", "x": self._x, "y": self._y})
+        doubt = {} if self.doubt_deg is None else {"doubt_deg": self.doubt_deg}
+        return stamp_format(*FORMAT, {"model": "cubic", "x": self._x, "y": self._y} | doubt)
 
 
 IDENTITY = CubicWarp(np.zeros((2, len(TERMS))))
@@ -117,7 +121,12 @@ def parse_warp(document: Document, source: object) -> Warp:
             rows = np.array([document["x"], document["y"]], float)
             if rows.shape != (2, len(TERMS)):
                 raise ValueError(f"x and y must each hold {len(TERMS)} numbers")
-            return CubicWarp(_plausible(rows))
+            warp = CubicWarp(_plausible(rows))
+            if "doubt_deg" in document:
+                warp.doubt_deg = float(document["doubt_deg"])
+                if not 0 <= warp.doubt_deg < np.inf:
+                    raise ValueError("doubt_deg must be a number of degrees")
+            return warp
         if document["model"] != "grid":
             raise ValueError(f"the model must be cubic or grid, not {document['model']!r}")
         shifts = np.frombuffer(document["shifts"], "<f4").reshape(-1, document["columns"], 2)

@@ -19,7 +19,7 @@ from gazegraph.messages.gaze import Gaze, Screen
 from gazegraph.messages.recalibration import Anchor, Recalibration, Saccade
 from gazegraph.messages.services import Outcome, Switch
 from gazegraph.messages.study import Calibration, Marker, MarkerKind
-from gazegraph.recalibration.evidence import HEAD_TOLERANCE, Look
+from gazegraph.recalibration.evidence import HEAD_TOLERANCE, Claim
 from gazegraph.recalibration.live import (
     HEAD_MOVED,
     KEPT_SECONDS,
@@ -35,6 +35,7 @@ from gazegraph.saccades.warps import IDENTITY, parse_warp
 _TICK = round(TICK_SECONDS * SECOND)
 _STEP_INTERVAL = SECOND // 500
 _MOST_STEPS_AT_ONCE = 20
+_UNREPORTED = Recalibration(Header(), False, False, "", 0, 0)
 _LOST = (math.nan,) * 5
 
 
@@ -71,7 +72,7 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
         self._screen: ScreenGeometry | None = None
         self._frozen = self._started = False
         self._sources: dict[str, str] = {}
-        self._state = Recalibration(Header(), False, False, "", 0, 0)
+        self._state = _UNREPORTED
         path = Path(parameters.warp).expanduser()
         self.adopt(read_yaml(path) if parameters.warp else None, path)
 
@@ -95,6 +96,10 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
         warp = None if document is None else parse_warp(document, source)
         self._warp = None if warp and warp.to_document() == IDENTITY.to_document() else warp
         self._start_learning()
+
+    def forget_person(self) -> None:
+        self._frozen, self._state = False, _UNREPORTED
+        super().forget_person()
 
     def announce(self, reason: str) -> None:
         super().announce(reason)
@@ -213,7 +218,7 @@ class Recalibrator(CalibratedStage[RecalibratorParameters]):
             )
         stamps = anchor.start, anchor.end, min(anchor.header.stamp, self.last_stamp + _TICK)
         start, end, said = ((stamp - self._epoch) / SECOND for stamp in stamps)
-        self._live.add_look(Look(start, end, anchor.screen_x, anchor.screen_y), said)
+        self._live.add_claim(Claim(start, end, anchor.screen_x, anchor.screen_y), said)
 
     def _on_marker(self, marker: Marker) -> None:
         if marker.kind == MarkerKind.STIMULUS_OFF and self._live and self._epoch is not None:

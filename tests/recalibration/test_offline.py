@@ -36,5 +36,11 @@ def test_causal_results_do_not_depend_on_the_future():
 def test_gaze_that_shows_nothing_stays_as_it_is(fit, count, value):
     track, _ = simulate(5)
     points = np.full((count, 2), value)
-    track = replace(track, times=track.times[:count], points=points, looks=track.looks[:1])
+    track = replace(track, times=track.times[:count], points=points, claims=track.claims[:1])
     np.testing.assert_array_equal(corrected(track, fit(track, Method())), points)
+
+
+def test_a_pause_of_a_day_gets_no_warps():
+    track, _ = simulate(10)
+    track = replace(track, times=track.times + 86_400 * (track.times > 5))
+    assert len(fit_whole(track, Method())) == 2

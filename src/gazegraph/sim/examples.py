@@ -1,0 +1,47 @@
+"""Small simulated files to try the library on."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from gazegraph import __version__
+from gazegraph.errors import InputError
+from gazegraph.files.tables import write_table
+from gazegraph.paths import cache_directory
+from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
+
+_GAZE_SECONDS, _GAZE_RATE = 30, 300
+
+
+def example_file(name: str) -> Path:
+    """Return the path of a simulated file, which is made on first use.
+
+    Args:
+        name: ``distorted.csv`` is half a minute of a screen tracker's gaze at 300 Hz, with its
+            targets, on 1920x1080 px and 528x297 mm seen from 650 mm.
+
+    Raises:
+        InputError: There is no such example.
+
+    >>> example_file("distorted.csv").read_text().split()[0]
+    't_s,x_px,y_px,target_x_px,target_y_px'
+    """
+    if name not in _MAKERS:
+        raise InputError(f"there is no example {name!r}; there are {', '.join(_MAKERS)}")
+    path = cache_directory() / "examples" / __version__ / name
+    if not path.exists():
+        _MAKERS[name](path)
+    return path
+
+
+def _distorted_gaze(path: Path) -> None:
+    times = np.arange(_GAZE_SECONDS * _GAZE_RATE) / _GAZE_RATE
+    measured = Viewer(USUAL_SCREEN).take(times)
+    x, y = USUAL_SCREEN.to_pixels(measured.points.mean(0)).T
+    target_x, target_y = USUAL_SCREEN.to_pixels(measured.truth).T
+    gaze = {"t_s": times, "x_px": x.round(1), "y_px": y.round(1)}
+    write_table(path, gaze | {"target_x_px": target_x, "target_y_px": target_y})
+
+
+_MAKERS: dict[str, Callable[[Path], None]] = {"distorted.csv": _distorted_gaze}
