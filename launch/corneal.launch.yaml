@@ -27,7 +27,8 @@ launch:
       - arg: {name: single_camera, default: "false", description: "The narrow camera does it all"}
       - arg: {name: depth, default: "true", description: "false takes distance from the eye spacing"}
       - arg: {name: age, default: adult, description: "infant, toddler, child or adult"}
-      - arg: {name: face_model, default: "", description: "A YuNet file or haar; empty: best at hand"}
+      - arg: {name: method, default: auto, description: "Gaze from the face: network or landmarks"}
+      - arg: {name: face_model, default: "", description: "A YuNet file; empty for the best at hand"}
       - arg: {name: lens_port, default: "", description: "Serial port; empty for a fixed focus"}
       - arg:
           name: lens_controller
@@ -37,13 +38,13 @@ launch:
       - arg: {name: profile, default: "", description: "A person's calibration"}
       - arg: {name: screen_file, default: "", description: "A screen in the wide camera's frame"}
       - arg: {name: estimation, default: "true", description: "Track limbus and gaze here"}
-      - arg: {name: capture, default: "true", description: "Run cameras, cropper and lens here"}
+      - arg: {name: capture, default: "true", description: "Run cameras, faces and lens here"}
 
       - group:
           if: $(var capture)
           children:
             - node: &node
-                exec: eye_cropper
+                exec: face_tracker
                 pkg: gazegraph_ros
                 namespace: $(var namespace)
                 output: screen
@@ -58,6 +59,8 @@ launch:
                   - {from: narrow/camera_info, to: $(var narrow_topics)/camera_info}
                 param:
                   - {name: single_camera, value: $(var single_camera), type: bool}
+                  - {name: narrow_cameras, value: "true", type: bool}
+                  - {name: method, value: $(var method), type: str}
                   - {name: use_depth, value: $(var depth), type: bool}
                   - {name: age, value: $(var age), type: str}
                   - &model {name: face_model, value: $(var face_model), type: str}
@@ -67,6 +70,7 @@ launch:
             - group:
                 unless: $(var single_camera)
                 children:
+                  - node: {<<: *node, exec: eye_cropper, param: [*rig, *clock, *file]}
                   - node:
                       <<: *node
                       exec: wide_camera
@@ -87,7 +91,7 @@ launch:
                   - {name: source, value: $(var narrow_source), type: str}
                   - {name: calibration, value: $(var narrow_calibration), type: str}
                   - {name: rate, value: $(var rate), type: float}
-                  - {name: wait_for, value: eye_cropper limbus_tracker gaze_estimator recorder}
+                  - {name: wait_for, value: face_tracker limbus_tracker gaze_estimator recorder}
                   - *rig
                   - *clock
                   - *file

@@ -13,7 +13,8 @@ from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.messages.images import from_array
 from gazegraph.rig.rig_file import load_rig
-from gazegraph.stages.eye_cropper import EyeCropper, EyeCropperParameters
+from gazegraph.stages.eye_cropper import CropParameters, EyeCropper
+from gazegraph.stages.face_tracker import FaceTracker, FaceTrackerParameters
 
 PERIOD = 33_333_333
 WALL_DEPTH = 1.5
@@ -85,12 +86,15 @@ def photograph(sitters, camera, info):
 
 
 class Studio:
-    """An `EyeCropper` behind cameras that obey its windows. `true_rig` may differ from its file."""
+    """The face tracker and the cropper behind cameras. `true_rig` may differ from their file."""
 
     def __init__(self, true_rig=None, after=(), **parameters):
-        self.cropper = EyeCropper(EyeCropperParameters(**{"face_model": "haar", **parameters}))
+        self.tracker = FaceTracker(FaceTrackerParameters(**{"narrow_cameras": True, **parameters}))
+        self.cropper = EyeCropper(CropParameters(rig_file=parameters.get("rig_file", "")))
+        stages = [self.tracker] if parameters.get("single_camera") else [self.tracker, self.cropper]
         self.rig = true_rig or load_rig(parameters.get("rig_file"))
-        self.pipeline = pipeline = Pipeline([self.cropper, *after])
+        self.pipeline = pipeline = Pipeline([*stages, *after])
+        self.people = pipeline.collect(topics.PEOPLE)
         self.faces, self.eye_images = map(pipeline.collect, (topics.FACE, topics.EYE_IMAGE))
         self.subjects = pipeline.collect(topics.SUBJECT)
         self.windows = {

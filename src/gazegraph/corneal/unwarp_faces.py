@@ -1,19 +1,19 @@
 """Faces in the person's own view."""
 
 from dataclasses import dataclass
-from math import radians, tan
+from math import radians
 
 import numpy as np
 
 from gazegraph.arrays import Floats, angle_between
-from gazegraph.corneal.unwarp import DOWN, FIELD_OF_VIEW, Reflection, perspective
-from gazegraph.faces.detector import FaceDetector
+from gazegraph.corneal.unwarp import DOWN, Reflection, perspective
+from gazegraph.faces.finder import FaceFinder, Tile
 from gazegraph.messages.base import Vector
 from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.messages.cornea import CorneaFace, CorneaView
 
-_SPACINGS = radians(3.6), radians(16)  # between the eyes of an adult 1 m and 0.22 m away
-_LEAST_SCORE = 0.65  # streaks of the iris sometimes scrape past the detector
+_WIDEST_SPACING = radians(16)  # between the eyes of an adult 0.22 m away
+_LEAST_SCORE = 0.7  # streaks of the iris sometimes scrape past the finder
 _RADIUS = 1.4  # of a face, in spacings of its eyes
 
 
@@ -37,17 +37,15 @@ class SeenFace:
 
 
 def find_faces(
-    reflection: Reflection, gaze: Vector, detector: FaceDetector, down: Vector = DOWN
+    reflection: Reflection, gaze: Vector, finder: FaceFinder, down: Vector = DOWN
 ) -> list[SeenFace]:
     """Return the faces within 40 degrees of the gaze."""
-    pixels_per_radian = detector.least_spacing / _SPACINGS[0]
-    view = perspective(gaze, round(2 * tan(FIELD_OF_VIEW / 2) * pixels_per_radian), down=down)
-    spacings = detector.least_spacing, _SPACINGS[1] * pixels_per_radian
+    size = min(finder.size)
+    view = perspective(gaze, size, down=down)
+    found = finder.find(reflection.unwarp(view), [Tile(np.full(2, (size - 1) / 2), 1.0)])
+    spacings = [float(angle_between(*view.directions(face.pose.eyes))) for face in found]
     return [
-        SeenFace(
-            view.directions(face.centre),
-            _RADIUS * float(angle_between(*view.directions(face.eyes))),
-        )
-        for face in detector.detect(reflection.unwarp(view), spacings)
-        if face.score >= _LEAST_SCORE
+        SeenFace(view.directions(face.pose.centre), _RADIUS * spacing)
+        for face, spacing in zip(found, spacings, strict=True)
+        if face.score >= _LEAST_SCORE and spacing < _WIDEST_SPACING
     ]

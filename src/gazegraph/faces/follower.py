@@ -21,7 +21,7 @@ _NEW_SHAPE = 0.25
 _NEW_GAZE = 0.12
 _NEW_LIDS = 0.35
 _STALE_SECONDS = 1.0
-_REFRAME_IN_SPACINGS = 0.25
+_SLIP_IN_SPACINGS, _REFRAME_IN_SPACINGS = 0.12, 0.25
 _BIAS_RATE = 0.3
 _BIAS_SECONDS = 0.5
 _STILL = np.eye(2, 3)
@@ -55,6 +55,8 @@ class Follower:
         if change > _NEW_SHAPE or abs(seconds - self.fitted_at) > _STALE_SECONDS:
             if (shape := self._fit(pixels)) is None:
                 return False
+            # The mesh slips to a face that slides in front, while the template stays behind.
+            self.abrupt |= shape.pose.apart(self.shape.pose) > _SLIP_IN_SPACINGS
             self._settle(seconds, pixels, shape)
         return shows(self.shape, pixels)
 

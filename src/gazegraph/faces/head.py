@@ -50,25 +50,12 @@ class Head:
 
     def __init__(self, age: Age) -> None:
         self.age = age
-        self._spacing, self._learned = age.eye_spacing, False
         self.measured_spacing = 0.0
         """Metres between the eyes; zero until depth has shown it."""
         self.relative_sigma = _ASSUMED_SIGMA
         """The standard deviation of the last depth, as a share of it."""
 
-    def locate(self, rays: Floats, depth: tuple[Image, CameraInfo] | None) -> Floats:
-        """Return the (2, 3) eyes that lie on `rays`, which are points at depth one."""
-        angle = float(np.linalg.norm(rays[0] - rays[1]))
-        depths = _eye_depths(rays, angle, *depth) if depth else np.empty(0)
-        if not len(depths):
-            self.relative_sigma = _LEARNED_SIGMA if self._learned else _ASSUMED_SIGMA
-            return rays * self._spacing / angle
-        rate = _LEARNING_RATE if self._learned else 1
-        self._spacing += rate * (depths.mean() * angle - self._spacing)
-        self._learned, self.relative_sigma = True, _MEASURED_SIGMA
-        return np.asarray(rays * depths[:, None])
-
-    def locate_turned(
+    def locate(
         self, rays: Floats, unturned: Floats, yaw: float, depth: Depth | float | None
     ) -> Floats:
         """Return the (2, 3) eyes that lie on `rays`, which are points at depth one.
@@ -78,13 +65,8 @@ class Head:
         left, right = map(triple, unturned)
         angle = vectors.angle(left, right) * hypot(*vectors.plus(left, right)) / 2
         depths = _eye_depths(rays, angle, *depth) if isinstance(depth, tuple) else np.empty(0)
-        if (
-            known := float(depths.mean())
-            if len(depths)
-            else depth
-            if isinstance(depth, float)
-            else 0
-        ):
+        known = depth if isinstance(depth, float) else float(depths.sum() / max(len(depths), 1))
+        if known:
             rate = _LEARNING_RATE if self.measured_spacing else 1
             self.measured_spacing += rate * (known * angle - self.measured_spacing)
             self.relative_sigma = _MEASURED_SIGMA

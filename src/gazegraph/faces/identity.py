@@ -16,13 +16,15 @@ _LANDMARKS = np.array(
     [(0.683, 0.462), (0.316, 0.462), (0.5, 0.641), (0.349, 0.825), (0.653, 0.825)]
 )
 """Where Intel's network wants the eyes, the nose and the mouth's corners."""
-_VIEWS = 8
+_VIEWS = 16
+_NOVEL = 0.96
 
 
 class Describer(ABC):
     """Turns a face into a unit vector. Likeness is the dot product of two."""
 
     name: str
+    length: int
     sure: float
     """The likeness at which a face is someone who was seen before, wherever it shows."""
     plausible: float
@@ -40,7 +42,7 @@ class Describer(ABC):
 class Embedding(Describer):
     """Intel's re-identification network."""
 
-    name = "network"
+    name, length = "network", 256
     sure, plausible, possible, first_interval, interval = 0.6, 0.5, 0.25, 0.5, 3.0
     _SIZE = 128
 
@@ -55,10 +57,10 @@ class Embedding(Describer):
 class EdgeDirections(Describer):
     """Histograms of edge direction, which know a face only in a pose that they have seen."""
 
-    name = "edge directions"
+    name, length = "edge directions", 1152
     sure, plausible, possible, first_interval, interval = 0.92, 0.85, 0.5, 0.0, 0.0
     _SIZE, _CELL, _FAINT_SLOPE = 48, 4, 0.04
-    _PLACES = (_LANDMARKS - (0.125, 0.1875)) * 64
+    _PLACES = (_LANDMARKS - (0.104, 0.213)) * 59.5
     _ANGLES = np.linspace(0, 2 * np.pi, 8, endpoint=False)
     _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)], np.float32)
 
@@ -71,9 +73,10 @@ class EdgeDirections(Describer):
         return unit((cells - cells.mean(axis=-1, keepdims=True)).ravel() + np.finfo(float).eps)
 
 
-def load_describer() -> Describer:
-    """Return the best describer whose model is here."""
-    return Embedding() if models.IDENTITY.path() else EdgeDirections()
+def load_describer(name: str = "") -> Describer:
+    """Return the describer of that name; by default, the best whose model is here."""
+    by_network = name == Embedding.name or (not name and models.IDENTITY.path())
+    return Embedding() if by_network else EdgeDirections()
 
 
 def _aligned(pixels: Pixels, face: FaceShape, places: Floats, size: int) -> Pixels:
@@ -85,7 +88,7 @@ def _aligned(pixels: Pixels, face: FaceShape, places: Floats, size: int) -> Pixe
 
 
 class Gallery:
-    """One person's views: their mean, and the latest ones."""
+    """One person's views: their mean, and the latest that showed something new."""
 
     def __init__(self, view: Floats) -> None:
         self.total, self.count = view, 1
@@ -95,12 +98,17 @@ class Gallery:
     def mean(self) -> Floats:
         return unit(self.total)
 
+    @property
+    def views(self) -> list[Floats]:
+        return list(self._latest)
+
     def likeness(self, view: Floats) -> float:
         return float((np.array([self.mean, *self._latest]) @ view).max())
 
     def learn(self, view: Floats) -> None:
         self.total, self.count = self.total + view, self.count + 1
-        self._latest.append(view)
+        if max(view @ kept for kept in self._latest) < _NOVEL:
+            self._latest.append(view)
 
     def absorb(self, other: "Gallery") -> None:
         self.total, self.count = self.total + other.total, self.count + other.count

@@ -23,7 +23,7 @@ def describe(
     # Where the eyes would show if the head were not turned: that gives the distance and the roll.
     points = np.vstack([face.eyes, face.at(0.5, 0), face.at(-0.5, 0)])
     seen, unturned = rays(info, points).reshape(2, 2, 3)
-    left, right = map(triple, head.locate_turned(seen, unturned, face.yaw, depth))
+    left, right = map(triple, head.locate(seen, unturned, face.yaw, depth))
     origin = vectors.plus(left, vectors.minus(right, left), 0.5)
     axes = _line_of_sight(origin, triple(unturned[0] - unturned[1]))
     forward = _direction(axes, face.yaw, face.pitch)

@@ -42,7 +42,8 @@ class Roster:
     """Gives out ids, each once. When in doubt, a face gets a new one."""
 
     def __init__(self, age: Age) -> None:
-        self._age, self.describer = age, load_describer()
+        self._age, self._best = age, load_describer()
+        self.describer = self._best
         self.last_id = 0
         self.known: dict[int, Known] = {}
         self.joined: dict[int, int] = {}
@@ -51,6 +52,7 @@ class Roster:
     def forget(self) -> None:
         self.known.clear()
         self.joined.clear()
+        self.describer = self._best
 
     def identify(self, seconds: float, pixels: Pixels, shape: FaceShape, taken: set[int]) -> Known:
         """Return whoever a new face is, other than the people in `taken`."""

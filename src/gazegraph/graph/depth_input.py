@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
+from gazegraph.faces.head import Depth
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.camera import CameraInfo, Image
-
-Depth = tuple[Image, CameraInfo]
 
 _SAME_INSTANT = SECOND // 100
 _USABLE_FOR = SECOND // 7

@@ -5,6 +5,7 @@ from math import log
 from gazegraph.arrays import Pixels
 from gazegraph.messages.base import SECOND, Header
 from gazegraph.messages.camera import CompressedImage
+from gazegraph.messages.face import EyeCamera, EyeCrop
 from gazegraph.messages.images import compress
 
 _WORST, _BEST = 20, 97
@@ -16,10 +17,15 @@ _OVERRUN = 1.05
 class JpegBudget:
     """Steers the quality from frame to frame, so that most frames are compressed once."""
 
-    def __init__(self, bytes_per_second: float) -> None:
-        self._rate = bytes_per_second
+    def __init__(self, gigabytes_per_hour: float) -> None:
+        self._rate = gigabytes_per_hour * 1e9 / 3600
         self._stamp = 0
         self.quality = 90.0
+
+    def crops(self, header: Header, cuts: list[tuple[EyeCamera, Pixels]]) -> list[EyeCrop]:
+        """Return one frame's eyes as they are sent."""
+        jpegs = self.compress(header, [pixels for _, pixels in cuts]) if cuts else []
+        return [EyeCrop(view, jpeg) for (view, _), jpeg in zip(cuts, jpegs, strict=True)]
 
     def compress(self, header: Header, pictures: list[Pixels]) -> list[CompressedImage]:
         """Compress one frame's pictures. No frame gets much more than one at 30 Hz would."""

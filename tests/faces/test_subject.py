@@ -1,4 +1,4 @@
-"""Who the cropper follows."""
+"""Who the subject is, and what is kept of them."""
 
 from dataclasses import replace
 
@@ -6,15 +6,10 @@ import numpy as np
 import pytest
 from support.portraits import Sitter, Studio
 
-from gazegraph.faces.detector import load_detector
-from gazegraph.faces.subject import SubjectTracker
 from gazegraph.graph import topics
-from gazegraph.messages.base import SECOND, Header, Status
+from gazegraph.messages.base import Header, Status
 from gazegraph.messages.services import SubjectRequest
 from gazegraph.messages.study import Session
-from gazegraph.rig.rig_file import load_rig
-from gazegraph.sim.scene import Scene
-from gazegraph.sim.wide_view import WideView
 
 
 @pytest.fixture
@@ -32,7 +27,7 @@ def follows(face, sitter):
 
 
 def select(studio, x, y):
-    return studio.cropper.endpoints["select_subject"].call(SubjectRequest(x, y))
+    return studio.tracker.endpoints["select_subject"].call(SubjectRequest(x, y))
 
 
 def test_losing_the_child_gives_no_face_even_if_the_parent_takes_its_place(child, parent):
@@ -44,7 +39,7 @@ def test_losing_the_child_gives_no_face_even_if_the_parent_takes_its_place(child
     studio.wide(parent, frames=5)
     studio.wide(replace(parent, at=(0, 0.05, 0.65)), frames=95)
     assert {face.status for face in studio.faces} == {Status.NO_FACE}
-    assert "select_subject" in studio.cropper.health.summary()[1]
+    assert "select_subject" in studio.tracker.health.summary()[1]
     assert follows(studio.wide(child.moved(x=0.1), parent, frames=8), child.moved(x=0.1))
 
 
@@ -81,21 +76,9 @@ def test_the_service_chooses(child, parent):
 def test_the_choice_outlives_a_restart_but_not_a_session(child, parent):
     before, after = Studio(), Studio()
     before.wide(child, frames=2)
-    after.cropper.restore(before.subjects[-1])
+    after.tracker.restore(before.subjects[-1])
     stranger = replace(parent, at=child.at)
     assert after.wide(stranger, frames=8).status is Status.NO_FACE
     assert follows(after.wide(child, frames=8), child)
     after.pipeline.send(topics.SESSION, Session(Header(), id="next"))
     assert follows(after.wide(stranger, frames=2), stranger)
-
-
-def test_shut_eyes_do_not_send_the_track_to_the_eyebrows():
-    scene, camera = Scene.corneal(load_rig()), load_rig().wide
-    view, tracker = scene.viewpoint(camera), SubjectTracker(load_detector("haar"), rank=lambda _: 0)
-    picture, ahead = WideView(scene.people, view), scene.person.at(0).target
-    for frame in range(60):
-        stamp = 10**18 + frame * SECOND // 10
-        moment = scene.person.posed(stamp, ahead, closure=0.9 * (frame > 0))
-        face = tracker.update(frame / 10, picture.render(view, [moment], stamp)[0])
-        true = view.project(np.array([eye.limbus(4).mean(axis=0) for eye in moment.eyes]))
-        assert face.eyes == pytest.approx(true, abs=10)

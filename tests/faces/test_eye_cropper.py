@@ -16,7 +16,7 @@ from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.messages.images import decompress, from_array
 from gazegraph.rig.jpeg_budget import JpegBudget
 from gazegraph.rig.rig_file import load_rig
-from gazegraph.stages.eye_cropper import EyeCropperParameters
+from gazegraph.stages.face_tracker import FaceTrackerParameters
 from gazegraph.stages.narrow_camera import NarrowCamera
 from gazegraph.stages.wide_camera import WideCamera
 
@@ -188,7 +188,7 @@ def test_template_matching_corrects_a_misaligned_rig(sitter):
 
 
 def test_the_eyes_pass_from_one_camera_to_the_next_without_a_gap(sitter):
-    studio = Studio(rig_file=str(Path(__file__).with_name("rig_format_1.yaml")))
+    studio = Studio(rig_file=str(Path(__file__).parents[1] / "rig" / "rig_format_1.yaml"))
     used = []
     for frame, x in enumerate(np.arange(0, 0.09, 0.003)):
         now = sitter.moved(x=x)
@@ -218,7 +218,7 @@ def test_one_camera_is_enough(shared_data):
 @pytest.mark.parametrize("rate", [30, 60])
 def test_noisy_crops_keep_to_the_budget(rate):
     budget, noise = (
-        JpegBudget(1e6),
+        JpegBudget(3.6),
         np.random.default_rng(0).integers(100, 125, (336, 448, 3), np.uint8),
     )
     frames = [
@@ -231,13 +231,4 @@ def test_noisy_crops_keep_to_the_budget(rate):
 
 def test_a_region_must_be_a_rectangle():
     with pytest.raises(InputError, match="left, top, right, bottom"):
-        EyeCropperParameters(region=(0.6, 0, 0.4, 1))
-
-
-def test_a_saved_subject_of_format_1_opens_and_a_damaged_one_is_refused():
-    cropper = Studio().cropper
-    document = {"format": "gazegraph/subject", "version": 1, "views": ["f4EA" * 384]}
-    cropper.adopt(document, "subject.yaml")
-    with pytest.raises(InputError, match="is damaged"):
-        cropper.adopt(document | {"views": ["f4EA"]}, "subject.yaml")
-    assert cropper.calibration() == document
+        FaceTrackerParameters(region=(0.6, 0, 0.4, 1))
