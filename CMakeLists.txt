@@ -18,7 +18,9 @@ forget_python_include_folders()
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME})
 
 function(install_executable name destination ENTRY_MODULE ENTRY_ARGUMENT)
-  configure_file(cmake/executable.py.in executables/${name} @ONLY)
+  # Under --symlink-install this file itself is what runs.
+  configure_file(cmake/executable.py.in executables/${name} @ONLY FILE_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/executables/${name} DESTINATION ${destination})
 endfunction()
 
@@ -47,5 +49,6 @@ foreach(stage IN LISTS stages)
   get_filename_component(node ${stage} NAME_WE)
   install_executable(${node} lib/${PROJECT_NAME} nodes.main "\"${node}\"")
 endforeach()
+install_executable(container lib/${PROJECT_NAME} nodes.main "")
 
 ament_package()

@@ -22,7 +22,7 @@ def measure(_: Path) -> list[Figure]:
             bench.valid_gaze()
             for node in SOURCES[rig]:
                 found += worst(node, [bench.break_source(node, fault) for fault in FAULTS])
-            nodes = [running.node.name for running in bench.graph.supervisor.processes.values()]
+            nodes = [running.nodes[0].name for running in bench.graph.supervisor.running]
             slowest = max(bench.kill(node) for node in nodes)
             found.append(Figure(f"{rig}: a killed node is back after, worst", slowest, "s"))
     for controller in ("scf4", "grbl"):

@@ -48,8 +48,25 @@
     </rtps>
   </participant>
 
-  <publisher profile_name="gazegraph_publisher" is_default_profile="true">
-    <!-- A lost sample is sent again after a heartbeat, by default 3 s later. -->
-    <times><heartbeatPeriod><sec>0</sec><nanosec>200000000</nanosec></heartbeatPeriod></times>
-  </publisher>
+  <!-- Without limits of its own, Fast DDS 2.14.6 cuts a history to 400 samples. -->
+  <data_writer profile_name="gazegraph_writer" is_default_profile="true">
+    <topic>
+      <resourceLimitsQos>
+        <max_samples>50000</max_samples>
+        <max_instances>10</max_instances>
+        <max_samples_per_instance>5000</max_samples_per_instance>
+        <allocated_samples>4</allocated_samples>
+      </resourceLimitsQos>
+    </topic>
+  </data_writer>
+  <data_reader profile_name="gazegraph_reader" is_default_profile="true">
+    <topic>
+      <resourceLimitsQos>
+        <max_samples>50000</max_samples>
+        <max_instances>10</max_instances>
+        <max_samples_per_instance>5000</max_samples_per_instance>
+        <allocated_samples>4</allocated_samples>
+      </resourceLimitsQos>
+    </topic>
+  </data_reader>
 </profiles>

@@ -1,7 +1,8 @@
 # What every graph shares: arguments, privacy, and the nodes that consume gaze.
 # Include it inside a group, so that its environment reaches no other node.
 launch:
-  - arg: {name: namespace, default: "/", description: "Namespace of all nodes and topics"}
+  - include: {file: $(find-pkg-share gazegraph_ros)/launch/include/typed.launch.py}
+  - arg: {name: namespace, default: "", description: "Namespace of all nodes and topics"}
   - arg:
       name: network
       default: local
@@ -10,7 +11,7 @@ launch:
   - arg:
       name: params_file
       default: $(find-pkg-share gazegraph_ros)/config/parameters.yaml
-      description: "Parameters of the nodes; what it sets wins over launch arguments"
+      description: "Parameters of the nodes; arguments that you give win over it"
   - arg: {name: use_sim_time, default: "false", description: "Follow /clock"}
   - arg: {name: record, default: "", description: "Folder to record into; empty records nothing"}
   - arg: {name: consent, default: "false", description: "The participant agreed to be recorded"}
@@ -52,22 +53,20 @@ launch:
               - &file {from: $(var params_file)}
         - node:
             <<: *node
-            exec: attention
-            if: $(var attention)
+            exec: container
+            args: attention robot_bridge
             param:
-              - {name: targets_file, value: $(var targets), type: str}
-              - *clock
-              - *file
-        - node:
-            <<: *node
-            exec: robot_bridge
-            param:
-              - {name: rig_file, value: $(var rig_file), type: str}
+              - name: attention
+                param:
+                  - {name: enabled, value: $(var attention), type: bool}
+                  - {name: targets_file, value: $(var targets), type: str}
+              - {name: robot_bridge, param: [{name: rig_file, value: $(var rig_file), type: str}]}
               - *clock
               - *file
         - node:
             <<: *node
             exec: monitor
+            launch-prefix: nice  # under overload, gaze and the recording come first
             param:
               - {name: port, value: $(var monitor_port), type: int}
               - {name: rig, value: $(var rig_kind), type: str}

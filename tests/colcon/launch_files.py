@@ -34,16 +34,16 @@ def generate_test_description(name):
         launch.actions.IncludeLaunchDescription(source, launch_arguments=arguments.items()),
         launch_testing.actions.ReadyToTest(),
     ]
-    nodes = [node.full_name for node in read_launch_file(path, arguments).nodes]
-    return launch.LaunchDescription(actions), {"nodes": nodes, "launch_file": name}
+    graph = read_launch_file(path, arguments)
+    return launch.LaunchDescription(actions), {"graph": graph, "launch_file": name}
 
 
 class TestRunningGraph(unittest.TestCase):
-    def test_data_and_health(self, launch_file, nodes, proc_info):
+    def test_data_and_health(self, launch_file, graph, proc_info):
         with graph_client() as client:
             expectations.assert_does_its_job(launch_file, client)
-            expectations.assert_healthy(client, nodes)
-        assert len(proc_info.processes()) == len(nodes), "the two readers of the file disagree"
+            expectations.assert_healthy(client, [node.full_name for node in graph.nodes])
+        assert len(proc_info.processes()) == len(graph.processes()), "the two readers disagree"
 
 
 @launch_testing.post_shutdown_test()

@@ -57,7 +57,7 @@ def test_conditions(read):
     ("action", "cause"),
     [
         ("timer: {period: 1}", "does not know timer; use ros2 launch"),
-        (f"{NODE}, args: -v}}", "does not know node with args"),
+        (f"{NODE}, cwd: .}}", "does not know node with cwd"),
         (f"{NODE}, name: $(env HOME)}}", r"does not know \$\(env\)"),
         (f"{NODE}, name: $(var nobody)}}", "before its arg is declared"),
         (f"{NODE}, namespace: 2nd rig}}", "is no ROS name"),

@@ -44,15 +44,15 @@ def test_a_lens_that_fails_is_named_and_homed_again(controller, tmp_path):
 def test_any_node_may_be_killed(rig, tmp_path):
     with lab(rig, tmp_path) as bench:
         bench.valid_gaze()
-        processes = bench.graph.supervisor.processes.values()
+        processes = bench.graph.supervisor.running
         killed = [
             r
             for r in processes
             if rig == "corneal"
-            or r.node.name not in ("monitor", "recorder", "attention", "robot_bridge")
+            or r.nodes[0].name not in ("monitor", "recorder", "attention", "robot_bridge")
         ]
         for running in killed:
-            bench.kill(running.node.name)
+            bench.kill(running.nodes[0].name)
         assert [r.restarts for r in processes] == [int(r in killed) for r in processes]
 
 
@@ -106,7 +106,7 @@ def test_a_killed_graph_leaves_nothing_behind(victims):
         def segments():
             nodes = psutil.Process(launcher.pid).children()
             held = [[f.path for f in n.open_files() if f.path.endswith("_el")] for n in nodes]
-            return len(nodes) == 6 and all(held) and (nodes, held)
+            return len(nodes) >= 3 and all(held) and (nodes, held)
 
         wait_for(segments)
         time.sleep(2.5)  # segments younger than this may still be being set up, and are spared

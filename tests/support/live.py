@@ -33,9 +33,8 @@ class LiveGraph:
         return self.log_path.read_text()
 
     def pid(self, node):
-        return next(
-            r.process.pid for r in self.supervisor.processes.values() if r.node.name == node
-        )
+        running = self.supervisor.running
+        return next(r.process.pid for r in running if any(n.name == node for n in r.nodes))
 
     def health(self, node):
         """Return a node's latest DiagnosticStatus, or None."""
@@ -60,9 +59,6 @@ def live_graph(launch_file, only=None, domain=None, parameters=None, **arguments
     description = read_launch_file(find_launch_file(str(launch_file)), arguments)
     if only:
         description.nodes = [node for node in description.nodes if node.name in only]
-        for node in description.nodes:
-            peers = set(node.parameters().get("wait_for", "").split()) & set(only)
-            node.parameter_sources.append({"wait_for": " ".join(peers)})
     for node in description.nodes:
         node.parameter_sources.append((parameters or {}).get(node.name, {}))
     domain = domain or unused_domain()

@@ -71,7 +71,7 @@ def main():
     from gazegraph.nodes.wire import create_publisher
 
     tune_process()
-    with ros_context("narrow_camera") as context:
+    with ros_context(["narrow_camera"]) as context:
         node = Node("outside_driver", context=context)
         sent = [(create_publisher(node, topic), message) for topic, message in rendered_messages()]
         while True:

@@ -1,18 +1,23 @@
-"""``gazegraph launch``: what ``ros2 launch`` does, for machines that have only the wheels."""
+"""``gazegraph launch``: what ``ros2 launch`` does, with ROS from wheels or without any."""
 
 import argparse
 import signal
 import threading
+import time
 from collections.abc import Iterable
 
 from gazegraph.errors import InputError
-from gazegraph.graph.launch_file import find_launch_file, launch_arguments, read_launch_file
-from gazegraph.launching.supervisor import Supervisor
-from gazegraph.nodes.context import require_ros
+from gazegraph.graph.launch_file import (
+    find_launch_file,
+    launch_arguments,
+    launch_files,
+    read_launch_file,
+)
+from gazegraph.live.graph import start_graph
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", help="corneal, screen, infrared, replay, or a YAML launch file")
+    parser.add_argument("file", help=f"{', '.join(launch_files())}, or a YAML launch file")
     parser.add_argument("arguments", nargs="*", metavar="NAME:=VALUE", help="launch arguments")
     parser.add_argument("-s", "--show-args", action="store_true", help="list its arguments")
     parser.set_defaults(run=run)
@@ -26,10 +31,12 @@ def run(options: argparse.Namespace) -> None:
             print(f"{name}:={default}\n    {argument.description}")
         return
     description = read_launch_file(path, parse(options.arguments))
-    require_ros()
     interrupted = interruption()
-    with Supervisor(description) as graph:
-        graph.wait(interrupted)
+    with start_graph(description) as graph:
+        print(graph.summary, flush=True)
+        while not (graph.ended.is_set() or interrupted.is_set()):
+            time.sleep(0.1)  # which Ctrl-C ends on Windows too, unlike the wait for an event
+        graph.check()
 
 
 def parse(words: Iterable[str]) -> dict[str, str]:

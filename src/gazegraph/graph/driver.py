@@ -3,7 +3,6 @@
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 
 from gazegraph.errors import GazegraphError
 from gazegraph.graph.stage import P, Stage
@@ -15,14 +14,13 @@ SILENCE_SECONDS = 1.2
 class Driver(Stage[P], ABC):
     """`connect`, `poll` and `disconnect` run on a thread of their own, beside the handlers.
 
-    Drivers are the only stages that read a clock: `now` is ROS time in nanoseconds.
+    A driver stamps its data from `now`.
     """
 
     is_source = True
 
     def __init__(self, parameters: P) -> None:
         super().__init__(parameters)
-        self.now: Callable[[], int] = time.time_ns
         self.stopping = threading.Event()
         self._polling_since: float | None = None
 

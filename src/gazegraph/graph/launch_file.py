@@ -3,9 +3,10 @@
 import difflib
 import os
 import re
+import shlex
 import sys
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -22,10 +23,16 @@ from gazegraph.paths import ROS_PACKAGE, share_directory
 SUFFIX = ".launch.yaml"
 SHELL_PARAMETERS = ("use_sim_time", "wait_for")
 """The node takes these itself; its stage never sees them."""
+CONTAINER = "container"
+"""The executable that runs the nodes named in its ``args`` in one process."""
+ENABLED = "enabled"
+"""A container's parameter ``NODE.enabled`` leaves that node out if it is false."""
+TYPED_VARIABLE = "GAZEGRAPH_TYPED"
+_TYPED_HOOK = "typed.launch.py"
 _ATTRIBUTES = {
     "arg": {"name", "default", "description", "choice"},
     "node": {"pkg", "exec", "name", "namespace", "param", "remap", "respawn", "respawn_delay"}
-    | {"output"},
+    | {"output", "args", "launch-prefix"},
     "include": {"file", "arg"},
     "group": {"children"},
     "set_env": {"name", "value"},
@@ -36,7 +43,7 @@ _MAX_INCLUDE_DEPTH = 16
 
 @dataclass
 class NodeDescription:
-    """One process of a graph. Later `parameter_sources`, values or files, override earlier."""
+    """One node of a graph. Later `parameter_sources`, values or files, override earlier."""
 
     package: str
     executable: str
@@ -47,23 +54,32 @@ class NodeDescription:
     environment: dict[str, str] = field(default_factory=dict)
     respawn: bool = False
     respawn_delay: float = 0.0
+    arguments: list[str] = field(default_factory=list)
+    prefix: list[str] = field(default_factory=list)
+    typed: Document = field(default_factory=dict)
+    """The parameters that come from arguments that were given. They are the last source."""
+    container: int | None = None
+    """Nodes with the same number share a process."""
 
     @property
     def full_name(self) -> str:
         return "/" + "/".join(filter(None, [self.namespace.strip("/"), self.name]))
 
-    def parameters(self) -> Document:
-        """Return the values that the node gets."""
+    def parameters(self, known: Collection[str] | None = None) -> Document:
+        """Return the values that the node gets; see `read_parameters` for `known`."""
         values: Document = {}
         for source in self.parameter_sources:
             values |= (
-                read_parameters(source, self.full_name) if isinstance(source, Path) else source
+                read_parameters(source, self.full_name, known)
+                if isinstance(source, Path)
+                else source
             )
         return values
 
     def stage_parameters(self) -> Parameters:
         """Return the validated parameters of the node's stage."""
-        return stage_parameters(self.executable, self.parameters())
+        known = stage_type(self.executable).parameters_type.__dataclass_fields__
+        return stage_parameters(self.executable, self.parameters(known))
 
     def stage(self) -> Stage[Any]:
         """Build the node's stage, to run it without ROS."""
@@ -85,6 +101,21 @@ class LaunchDescription:
     nodes: list[NodeDescription] = field(default_factory=list)
     arguments: dict[str, Argument] = field(default_factory=dict)
 
+    def processes(self) -> list[list[NodeDescription]]:
+        """Return the nodes, grouped by the process that they share."""
+        groups: dict[object, list[NodeDescription]] = {}
+        for node in self.nodes:
+            key = node.full_name if node.container is None else node.container
+            groups.setdefault(key, []).append(node)
+        return list(groups.values())
+
+    def peers(self, node: NodeDescription) -> str:
+        """Return the node's ``wait_for``, without those that cannot come."""
+        names = str(node.parameters().get("wait_for", "")).split()
+        if node.environment.get("GAZEGRAPH_NETWORK") != "all":
+            names = [name for name in names if any(other.name == name for other in self.nodes)]
+        return " ".join(names)
+
 
 def stage_parameters(name: str, values: Document) -> Parameters:
     """Validate a node's parameters, without those that only its ROS shell reads."""
@@ -92,8 +123,11 @@ def stage_parameters(name: str, values: Document) -> Parameters:
     return kind.from_mapping({k: v for k, v in values.items() if k not in SHELL_PARAMETERS})
 
 
-def read_parameters(path: Path, full_name: str) -> Document:
-    """Return what a ROS parameter file sets for the node called `full_name`."""
+def read_parameters(path: Path, full_name: str, known: Collection[str] | None = None) -> Document:
+    """Return what a ROS parameter file sets for the node called `full_name`.
+
+    Of what it sets for all nodes, as under ``/**:``, only the `known` names are taken, if given.
+    """
     values: Document = {}
 
     def visit(prefix: str, section: Document) -> None:
@@ -103,7 +137,8 @@ def read_parameters(path: Path, full_name: str) -> Document:
             if key != "ros__parameters":
                 visit(f"{prefix}/{key.strip('/')}", content)
             elif fnmatchcase(full_name, prefix) or full_name == prefix.replace("/**", ""):
-                values.update(content)
+                takes_all = known is None or not prefix.endswith("*")
+                values.update({k: v for k, v in content.items() if takes_all or k in (known or ())})
 
     with refusing_damage(path):
         visit("", read_yaml(path))
@@ -154,6 +189,18 @@ def read_launch_file(path: Path, arguments: Mapping[str, str]) -> LaunchDescript
     return reader.description
 
 
+def typed_parameters(given: Mapping[str, Any]) -> dict[str, Document]:
+    """Return by executable what ``ros2 launch``'s `given` arguments set in a file of ours."""
+    if not (path := launch_files().get(given.get("rig_kind", ""))):
+        return {}
+    reader = _Reader({k: v for k, v in given.items() if isinstance(v, str)})
+    try:
+        reader.read(path)
+    except InputError:  # An outside package's file may use all that ros2 launch knows.
+        return {}
+    return {node.executable: node.typed for node in reader.description.nodes if node.typed}
+
+
 def launch_arguments(path: Path) -> dict[str, Argument]:
     """Return the arguments that a launch file declares."""
     reader = _Reader({}, missing="")
@@ -183,6 +230,7 @@ class _Reader:
         self._variables = dict(arguments)
         self._environment: dict[str, str] = {}
         self._depth = 0
+        self._defaulted: set[str] = set()
 
     def read(self, path: Path) -> None:
         self._depth += 1
@@ -212,6 +260,7 @@ class _Reader:
             if value is None:
                 raise InputError(f"give {name}:=... ({argument.description})")
             self._variables[name] = value
+            self._defaulted.add(name)
         choices = [choice["value"] for choice in body.get("choice", [])]
         if choices and self._variables[name] not in choices:
             raise InputError(
@@ -219,14 +268,16 @@ class _Reader:
             )
 
     def _group(self, body: Document) -> None:
-        outer = dict(self._variables), dict(self._environment)
+        outer = dict(self._variables), dict(self._environment), set(self._defaulted)
         self._run(body["children"])
-        self._variables, self._environment = outer
+        self._variables, self._environment, self._defaulted = outer
 
     def _include(self, body: Document) -> None:
         for argument in body.get("arg", []):
             self._variables[argument["name"]] = self._text(argument["value"])
-        self.read(Path(self._text(body["file"])))
+        path = Path(self._text(body["file"]))
+        if path.name != _TYPED_HOOK:
+            self.read(path)
 
     def _set_env(self, body: Document) -> None:
         self._environment[self._text(body["name"])] = self._text(body["value"])
@@ -238,17 +289,48 @@ class _Reader:
             executable=self._text(body["exec"]),
             name=self._text(body.get("name") or body["exec"]),
             namespace=self._text(body.get("namespace", "")),
-            parameter_sources=[self._parameter(entry) for entry in body.get("param", [])],
             remappings=remappings,
             environment=dict(self._environment),
             respawn=self._flag(body.get("respawn", False)),
             respawn_delay=float(body.get("respawn_delay", 0)),
+            arguments=shlex.split(self._text(body.get("args", ""))),
+            prefix=shlex.split(self._text(body.get("launch-prefix", ""))),
         )
+        entries = body.get("param", [])
+        if (node.package, node.executable) != (ROS_PACKAGE, CONTAINER):
+            self._add(node, entries)
+            return
+        container = len(self.description.nodes)
+        for name in node.arguments:
+            member = replace(node, executable=name, name=name, arguments=[], container=container)
+            # Under the name of a node stands what is for it alone.
+            own = [
+                inner
+                for entry in entries
+                for inner in entry.get("param", [entry])
+                if "param" not in entry or entry["name"] == name
+            ]
+            switches = [self._flag(entry["value"]) for entry in own if entry.get("name") == ENABLED]
+            if all(switches):
+                self._add(member, [entry for entry in own if entry.get("name") != ENABLED])
+
+    def _add(self, node: NodeDescription, entries: list[Document]) -> None:
+        sources = [self._parameter(entry) for entry in entries]
+        node.typed = {
+            entry["name"]: source[entry["name"]]
+            for entry, source in zip(entries, sources, strict=True)
+            if isinstance(source, dict) and self._is_typed(str(entry["value"]))
+        }
+        node.parameter_sources = [*sources, node.typed]
         if not re.fullmatch(r"(/[A-Za-z_]\w*)+", node.full_name, re.ASCII):
             raise InputError(
                 f"{node.full_name} is no ROS name: use letters, digits and _, and no digit first"
             )
         self.description.nodes.append(node)
+
+    def _is_typed(self, template: str) -> bool:
+        used = {found.removeprefix("var ") for found in _SUBSTITUTION.findall(template)}
+        return any(name in self._variables.keys() - self._defaulted for name in used)
 
     def _parameter(self, entry: Document) -> Document | Path:
         if "from" in entry:

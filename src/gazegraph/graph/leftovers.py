@@ -10,6 +10,9 @@ from gazegraph.paths import runtime_directory
 
 LAUNCHED_VARIABLE = "GAZEGRAPH_LAUNCHED"
 """Set by the launch files: the parent process is a launcher that restarts its nodes."""
+SUPERVISED_VARIABLE = "GAZEGRAPH_SUPERVISED"
+"""Set by our own launcher, which stops the graph when a node ends with the status `REFUSED`."""
+REFUSED = 78
 SHARED_MEMORY = Path("/dev/shm")
 _CREATION_SECONDS = 2
 

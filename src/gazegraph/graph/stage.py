@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
@@ -36,11 +37,11 @@ class Inlet(Generic[M]):
 
     topic: Topic[M]
     handle: Callable[[M], None]
-    required: bool
+    required: bool = False
     """Silence is reported as a fault."""
-    when: Callable[[], bool]
+    when: Callable[[], bool] = lambda: True
     """The node is subscribed only while this holds."""
-    wants: Callable[[int], bool] | None
+    wants: Callable[[int], bool] | None = None
     """Given the header's stamp; a message that is not wanted is not decoded."""
 
 
@@ -83,6 +84,12 @@ class Stage(Generic[P]):
         self.inlets: list[Inlet[Any]] = []
         self.outlets: list[Outlet[Any]] = []
         self.endpoints: dict[str, Endpoint[Any, Any]] = {}
+        # A runner sets these three, for the stages that face the outside.
+        self.now: Callable[[], int] = time.time_ns
+        """The graph's time in nanoseconds. A stage that is reprocessed must not read it."""
+        self.namespace = ""
+        self.call: Callable[[str, Service[Any, Any], Any], Any] = _no_services
+        """Calls a service such as ``recorder/stop``, from any thread but the handlers'."""
 
     @property
     def needs(self) -> list[Topic[Any]]:
@@ -141,8 +148,15 @@ class Stage(Generic[P]):
     def start(self) -> None:
         """Called once the outlets are connected, before any input."""
 
+    def maintain(self) -> None:
+        """Called several times a second, between handlers, in a running graph."""
+
     def stop(self) -> None:
         """Called once after the last input."""
+
+
+def _no_services(name: str, service: Service[Any, Any], request: object) -> Any:
+    raise GazegraphError(f"{name} cannot be reached, as no graph is running")
 
 
 def stage_names() -> list[str]:

@@ -7,14 +7,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
 
 from gazegraph.errors import GazegraphError
 from gazegraph.graph.topics import Topic
 from gazegraph.messages.codec import M, deserialize, serialize, service_types, typestore
 from gazegraph.messages.services import Request, Response, Service
 from gazegraph.nodes import wire
-from gazegraph.nodes.context import ros_context
+from gazegraph.nodes.context import new_node, ros_context
 
 
 class GraphClient:
@@ -30,6 +29,10 @@ class GraphClient:
         return wire.create_subscription(
             self.node, topic, lambda data: handle(deserialize(data, topic.kind))
         )
+
+    def stop_listening(self, subscription: Any) -> None:
+        """End a subscription, on the executor's thread, which may be about to read from it."""
+        self.node.executor.create_task(self.node.destroy_subscription, subscription)
 
     def collect(self, topic: Topic[M]) -> list[M]:
         """Return a list that grows with each message on `topic`."""
@@ -70,13 +73,15 @@ class GraphClient:
 
 
 @contextmanager
-def graph_client(namespace: str = "", domain: int | None = None) -> Iterator[GraphClient]:
-    """Join a running graph from this process."""
+def graph_client(
+    namespace: str = "", domain: int | None = None, network: str | None = None
+) -> Iterator[GraphClient]:
+    """Join a running graph from this process. `network` is by default ``GAZEGRAPH_NETWORK``."""
     typestore()  # built before a second thread can build another
-    with ros_context(domain=domain) as context:
-        node = Node(
+    with ros_context(domain=domain, network=network) as context:
+        node = new_node(
             f"gazegraph_client_{os.getpid()}",
-            context=context,
+            context,
             namespace="/" + namespace.strip("/"),
             start_parameter_services=False,
         )

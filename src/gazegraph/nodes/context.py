@@ -2,13 +2,23 @@
 
 import importlib.util
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from gazegraph.errors import GazegraphError
-from gazegraph.nodes.network import dds_environment
+from gazegraph.graph.stage import stage_type
+from gazegraph.nodes.network import (
+    NETWORK_VARIABLE,
+    Reach,
+    loopback_multicast,
+    own_sockets,
+    plan_reach,
+)
 from gazegraph.paths import ROS_PACKAGE
+
+_unchecked: WeakKeyDictionary[Any, Reach] = WeakKeyDictionary()
 
 
 def ros_is_installed() -> bool:
@@ -26,23 +36,54 @@ def require_ros() -> None:
 
 @contextmanager
 def ros_context(
-    node: str = "", arguments: Sequence[str] = (), domain: int | None = None
+    nodes: Sequence[str] = (),
+    arguments: Sequence[str] = (),
+    domain: int | None = None,
+    network: str | None = None,
 ) -> Iterator[Any]:
-    """Yield a new rclpy context with the DDS settings of `node`. It handles no signals."""
+    """Yield a new rclpy context with the DDS settings of `nodes`. It handles no signals."""
     require_ros()
-    for name, value in dds_environment(node, os.environ).items():
+    environment = os.environ | ({NETWORK_VARIABLE: network} if network else {})
+    reach = plan_reach([stage_type(name) for name in nodes], environment, domain)
+    from rclpy.context import Context
+
+    with ExitStack() as stack:
+        # What this process starts later must not take our settings for the user's.
+        stack.callback(_set_variables, {name: os.environ.get(name) for name in reach.environment})
+        _set_variables(reach.environment)
+        if reach.is_confined:
+            stack.enter_context(loopback_multicast())
+        context = Context()
+        context.init(list(arguments), domain_id=domain)
+        stack.callback(context.try_shutdown)
+        _unchecked[context] = reach
+        yield context
+
+
+def _set_variables(values: Mapping[str, str | None]) -> None:
+    for name, value in values.items():
         if value is None:
             os.environ.pop(name, None)
         else:
             os.environ[name] = value
-    from rclpy.context import Context
 
-    context = Context()
-    context.init(list(arguments), domain_id=domain)
-    try:
-        yield context
-    finally:
-        context.try_shutdown()
+
+def new_node(name: str, context: Any, **options: Any) -> Any:
+    """Return a node. The first opens the context's sockets, and none may be out of place."""
+    from rclpy.node import Node
+
+    reach = _unchecked.pop(context, None)
+    before = own_sockets() if reach else set()
+    node = Node(name, context=context, **options)
+    if reach:
+        try:
+            reach.verify(own_sockets() - before)
+        except GazegraphError:
+            node.destroy_node()
+            raise
+        if reach.warning:
+            node.get_logger().warning(reach.warning)
+    return node
 
 
 def new_executor(context: Any) -> Any:

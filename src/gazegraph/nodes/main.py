@@ -1,59 +1,50 @@
-"""The process of one node: ``python -m gazegraph.nodes.main NAME [--ros-args ...]``."""
+"""A process of nodes: ``python -m gazegraph.nodes.main NAME... [--ros-args ...]``."""
 
 import ctypes
-import gc
-import importlib.util
 import os
-import pkgutil
 import signal
 import sys
 import time
-from collections.abc import Sequence
+from itertools import takewhile
 
 from gazegraph.errors import GazegraphError
-from gazegraph.graph.leftovers import LAUNCHED_VARIABLE, reclaim
-from gazegraph.nodes.context import ros_context
+from gazegraph.graph.leftovers import LAUNCHED_VARIABLE, REFUSED, SUPERVISED_VARIABLE, reclaim
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _FRAME_BYTES = 32 * 2**20
 
 
-def main(executable: str, arguments: Sequence[str] | None = None) -> int:
-    """Run a node until SIGINT or SIGTERM, and return its exit status."""
+def main(*executables: str) -> int:
+    """Run these nodes, or else those on the command line, until SIGINT or SIGTERM."""
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
-    launcher = os.getppid()
+    launcher = os.getppid() if os.environ.get(LAUNCHED_VARIABLE) else None
+
+    def is_told_to_stop() -> bool:
+        # A launcher that was killed must not leave its nodes holding the devices.
+        return bool(signals) or launcher not in (None, os.getppid())
+
+    names = executables or tuple(takewhile(lambda word: word != "--ros-args", sys.argv[1:]))
     tune_process()
     reclaim()
+    from gazegraph.nodes.context import ros_context
+
     try:
-        with ros_context(executable, sys.argv if arguments is None else arguments) as context:
-            shell = pkgutil.resolve_name(_shell_name(executable))(executable, context)
-            for number in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(number, lambda *_: shell.finished.set())
-            # Collections would otherwise walk all that the imports made, in the middle of a frame.
-            gc.freeze()
-            try:
-                if not signals:
-                    shell.run()
-            finally:
-                shell.executor.shutdown()
-                shell.node.destroy_node()
+        with ros_context(names, sys.argv) as context:
+            from gazegraph.nodes.process import Process
+
+            Process(context, sys.argv).run(names, is_told_to_stop)
     except GazegraphError as error:
-        print(f"{executable}: {error}", file=sys.stderr, flush=True)
-        # Ending now would only make the launcher restart the node and repeat the message.
-        while os.environ.get(LAUNCHED_VARIABLE) and not signals and os.getppid() == launcher:
+        print(f"{', '.join(names)}: {error}", file=sys.stderr, flush=True)
+        if os.environ.get(SUPERVISED_VARIABLE):
+            return REFUSED
+        # Ending now would only make ros2 launch restart the node and repeat the message.
+        while launcher and not is_told_to_stop():
             time.sleep(0.2)
         return 1
     return 0
-
-
-def _shell_name(executable: str) -> str:
-    module = f"gazegraph.nodes.{executable}_node"
-    if importlib.util.find_spec(module):
-        return f"{module}:{executable.title().replace('_', '')}Node"
-    return "gazegraph.nodes.shell:StageNode"
 
 
 def tune_process() -> None:
@@ -61,11 +52,13 @@ def tune_process() -> None:
     # The graph is parallel already; a thread pool in each node only fights the others.
     for name in _THREAD_VARIABLES:
         os.environ.setdefault(name, "1")
-    # Otherwise glibc maps, and page-faults, fresh memory for every frame.
+    # Otherwise glibc maps, and page-faults, fresh memory for every frame, and keeps a heap of
+    # frames for each thread.
     mallopt = ctypes.CDLL(None).mallopt
     mallopt(_M_MMAP_THRESHOLD, _FRAME_BYTES)
     mallopt(_M_TRIM_THRESHOLD, 2 * _FRAME_BYTES)
+    mallopt(_M_ARENA_MAX, 2)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], sys.argv[1:]))
+    sys.exit(main())

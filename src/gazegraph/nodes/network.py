@@ -1,103 +1,157 @@
-"""Which processes may be reached from other computers, and the DDS settings that see to it."""
+"""Which processes may be reached from other computers, and the proof that DDS obeyed."""
 
 import os
 import random
-from collections.abc import Mapping
-from pathlib import Path
-from xml.etree import ElementTree
+import re
+import socket
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from ipaddress import ip_address
+from typing import Any
 
 import psutil
 
-from gazegraph.errors import InputError
-from gazegraph.files.storage import write_text
-from gazegraph.paths import runtime_directory, share_directory
+from gazegraph.errors import GazegraphError, InputError
+from gazegraph.graph.stage import Stage
+from gazegraph.nodes import dds_profile
+from gazegraph.nodes.dds_profile import Variant
 
 NETWORK_VARIABLE = "GAZEGRAPH_NETWORK"
 MODES = ("local", "gaze", "all")
-RESULT_NODES = frozenset(
-    {
-        "attention",
-        "gaze_estimator",
-        "gaze_mapper",
-        "recalibrator",
-        "recorder",
-        "robot_bridge",
-        "tobii_driver",
-    }
-)
-"""Shared under ``network:=gaze``. They publish no image, and DDS relays nothing."""
-FRAME_NODES = frozenset({"narrow_camera", "player", "wide_camera"})
-"""They publish whole frames, and so get the large segment of shared memory."""
-PROFILE = share_directory() / "config" / "fastdds.xml"
+PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
-# Stock nodes and commands count up from 0; the profile's maxInitialPeersRange covers all.
-_PARTICIPANTS = range(12, 72)
-_SMALL_SEGMENT_BYTES = 4 * 2**20
-_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
-_PEER_VARIABLES = ("ROS_DISCOVERY_SERVER", "ROS_STATIC_PEERS", "FASTDDS_ENVIRONMENT_FILE")
-_XML = "http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles"
+Address = tuple[str, int]
+
+_LOOPBACK = "127.0.0.1"
+_FAST_DDS = "rmw_fastrtps_cpp"
+_SERVER_VARIABLE = "ROS_DISCOVERY_SERVER"
+_WIDENING_VARIABLES = (
+    "FASTDDS_ENVIRONMENT_FILE",
+    "ROS2_EASY_MODE",
+    "ROS_LOCALHOST_ONLY",
+    "ROS_STATIC_PEERS",
+)
 # Labs count their domains from 0, and ports above domain 101 collide with ephemeral ones.
 _SIMULATION_DOMAINS = range(50, 101)
 
 
-def dds_environment(node: str, environment: Mapping[str, str]) -> dict[str, str | None]:
-    """Return the variables to set, or with None to remove, before `node` starts ROS."""
+@dataclass(frozen=True)
+class Reach:
+    """How one process joins ROS. `variant` is None if it loads no profile of ours."""
+
+    mode: str
+    variant: Variant | None = None
+    environment: dict[str, str | None] = field(default_factory=dict)
+    """The variables to set, or with None to remove, before ROS starts."""
+    warning: str = ""
+
+    @property
+    def is_confined(self) -> bool:
+        return bool(self.variant and not self.variant.is_shared)
+
+    def verify(self, sockets: Collection[Address]) -> None:
+        """Refuse the sockets that DDS opened unless they show that it took our profile."""
+        if not self.variant:
+            return
+        exposed = [f"{ip}:{port}" for ip, port in sockets if not ip_address(ip).is_loopback]
+        lowest = self.variant.discovery_port
+        if self.is_confined and exposed:
+            sign = f"it listens on {min(exposed)}, which network:={self.mode} forbids"
+        elif sockets and not any(
+            0 <= p - lowest < dds_profile.PORTS_PER_DOMAIN for _, p in sockets
+        ):
+            sign = f"it does not listen on port {lowest}"
+        else:
+            return
+        raise GazegraphError(
+            f"refusing to run: Fast DDS did not follow {self.environment[PROFILE_VARIABLES[0]]}: "
+            f"{sign}. An XMLPARSER line above names a tag that it rejected; check that ROS_DISTRO "
+            "names this ROS, and that config/fastdds.xml is unchanged"
+        )
+
+
+def plan_reach(
+    stages: Sequence[type[Stage[Any]]], environment: Mapping[str, str], domain: int | None = None
+) -> Reach:
+    """Decide for a process of these stages, or without any for a command."""
     mode = environment.get(NETWORK_VARIABLE, "local")
     if mode not in MODES:
         raise InputError(f"network must be one of {', '.join(MODES)}, not {mode!r}")
-    shared = mode == "all" or (mode == "gaze" and node in RESULT_NODES)
-    if shared and any(environment.get(name) for name in _PROFILE_VARIABLES):
-        return {}
-    profile = str(_profile(node, shared))
-    changes: dict[str, str | None] = dict.fromkeys(_PROFILE_VARIABLES, profile)
-    if shared:
-        return changes
-    changes |= dict.fromkeys(_PEER_VARIABLES)
-    middleware = environment.get("RMW_IMPLEMENTATION") or "rmw_fastrtps_cpp"
-    if "fastrtps" in middleware:
-        # LOCALHOST would add transports that listen on every address.
-        return changes | {
-            "RMW_IMPLEMENTATION": middleware,
-            "ROS_AUTOMATIC_DISCOVERY_RANGE": "SYSTEM_DEFAULT",
-            "ROS_LOCALHOST_ONLY": None,
-        }
-    raise InputError(
-        f"only Fast DDS can be kept on this computer, and RMW_IMPLEMENTATION is {middleware}; "
-        "unset it, or pass network:=all and confine that middleware yourself"
+    has_results = bool(stages) and all(stage.shares_results for stage in stages)
+    is_shared = mode == "all" or (mode == "gaze" and has_results)
+    middleware = _middleware(environment.get("RMW_IMPLEMENTATION") or _FAST_DDS, mode)
+    if "fastrtps" not in middleware:
+        return Reach(mode)
+    changes: dict[str, str | None] = {} if mode == "all" else {"RMW_IMPLEMENTATION": middleware}
+    if is_shared and any(environment.get(name) for name in PROFILE_VARIABLES):
+        return Reach(mode, None, changes)
+    variant = Variant(
+        environment.get("ROS_DISTRO") or "jazzy",
+        int(environment.get("ROS_DOMAIN_ID") or 0) if domain is None else domain,
+        dds_profile.next_participant() if stages else None,
+        is_shared,
+        any(stage.publishes_frames for stage in stages),
     )
+    changes |= dict.fromkeys(PROFILE_VARIABLES, str(variant.write()))
+    if is_shared:
+        return Reach(mode, variant, changes)
+    changes |= dict.fromkeys(_WIDENING_VARIABLES)
+    # LOCALHOST would add transports that listen on every address.
+    changes["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT"
+    servers = environment.get(_SERVER_VARIABLE, "")
+    changes[_SERVER_VARIABLE] = _own_servers(servers) or None
+    if not servers or changes[_SERVER_VARIABLE]:
+        return Reach(mode, variant, changes)
+    problem = f"the discovery server {servers} is on another computer"
+    if mode == "gaze":
+        raise InputError(f"{problem}, where the cameras may not go; run one here, or network:=all")
+    warning = f"{problem}, so its clients cannot see this graph; run one here, or use network:=all"
+    return Reach(mode, variant, changes, warning)
 
 
-def _profile(node: str, shared: bool) -> Path:
-    """Write the variant of `PROFILE` for one life of `node`, or without one for a command."""
-    ElementTree.register_namespace("", _XML)
-    root = ElementTree.parse(PROFILE).getroot()
-    if node not in FRAME_NODES:
-        next(root.iter(f"{{{_XML}}}segment_size")).text = str(_SMALL_SEGMENT_BYTES)
-    if shared:
-        for tag in ("interfaceWhiteList", "metatrafficUnicastLocatorList", "initialPeersList"):
-            for parent in root.findall(f".//{{*}}{tag}/.."):
-                parent.remove(parent.findall(f"{{*}}{tag}")[0])
-    name = f"{node or 'command'}-{'shared' if shared else 'local'}"
-    if node:
-        participant = str(_next_participant())
-        ElementTree.SubElement(root.findall(".//{*}rtps")[0], "participantID").text = participant
-        name += f"-{participant}"
-    path = runtime_directory() / "dds" / f"{name}.xml"
-    write_text(path, ElementTree.tostring(root, encoding="unicode"))
-    return path
+def _middleware(chosen: str, mode: str) -> str:
+    """Only Fast DDS can be confined. Other makers' DDS nodes still exchange topics with it."""
+    if mode == "all" or "fastrtps" in chosen:
+        return chosen
+    if "zenoh" in chosen:
+        raise InputError(
+            f"{chosen} cannot hear DDS, and only Fast DDS can be kept on this computer; pass "
+            "network:=all, and have Zenoh's router listen on 127.0.0.1 alone"
+        )
+    return _FAST_DDS
 
 
-def _next_participant() -> int:
-    """Take ids in turn. A node that inherits a killed one's port is often deaf for good."""
-    # Appending is atomic, so the file's length counts the starts without a lock.
-    with (runtime_directory() / "starts").open("ab", buffering=0) as starts:
-        starts.write(b".")
-        return _PARTICIPANTS[starts.tell() % len(_PARTICIPANTS)]
+def _own_servers(servers: str) -> str:
+    """Return this computer's discovery servers at loopback, in their places, which are ids."""
+    own = {"localhost", socket.gethostname()}
+    own |= {found.address for card in psutil.net_if_addrs().values() for found in card}
+    kept = []
+    for server in servers.split(";"):
+        match = re.fullmatch(r"(?:UDPv4:)?\[?([\w.-]+)\]?(:\d+)?", server.strip())
+        kept.append(_LOOPBACK + (match[2] or "") if match and match[1] in own else "")
+    return ";".join(kept).rstrip(";")
+
+
+def own_sockets() -> set[Address]:
+    """Return where this process's sockets are bound."""
+    return {(c.laddr.ip, c.laddr.port) for c in psutil.Process().net_connections() if c.laddr}
+
+
+def loopback_multicast() -> socket.socket:
+    """Return a socket without a port, during whose life loopback carries DDS's greetings.
+
+    Stock nodes join the group on the network's interface only. The kernel hands them what arrives
+    on loopback too, once any socket has joined there.
+    """
+    member = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    group = socket.inet_aton(dds_profile.DISCOVERY_GROUP) + socket.inet_aton(_LOOPBACK)
+    member.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP, group)
+    return member
 
 
 def unused_domain() -> int:
     """Return a ``ROS_DOMAIN_ID`` that no process here uses, so simulated gaze reaches no robot."""
-    # RTPS gives each domain 250 ports, from 7400 up.
-    taken = {(c.laddr.port - 7400) // 250 for c in psutil.net_connections("udp") if c.laddr}
+    ports = (c.laddr.port for c in psutil.net_connections("udp") if c.laddr)
+    taken = {(port - dds_profile.FIRST_PORT) // dds_profile.PORTS_PER_DOMAIN for port in ports}
     taken.add(int(os.environ.get("ROS_DOMAIN_ID") or 0))
     return random.SystemRandom().choice([d for d in _SIMULATION_DOMAINS if d not in taken])

@@ -1,41 +1,33 @@
 """A stage's health in the log and on ``/diagnostics``."""
 
 import time
-from typing import Any
+from collections.abc import Callable
 
-from gazegraph.graph import topics
 from gazegraph.graph.health import Health
-from gazegraph.messages.base import Header
-from gazegraph.messages.codec import serialize
-from gazegraph.messages.diagnostics import DiagnosticArray, DiagnosticStatus, KeyValue, Level
-from gazegraph.nodes.wire import create_publisher
+from gazegraph.messages.diagnostics import DiagnosticStatus, KeyValue, Level
 
 PERIOD_SECONDS = 1.0
 _REPEAT_LOG_SECONDS = 30.0
 
 
-class Diagnostics:
-    """Publishes once a second and at every change, and logs each problem once."""
+class Reporter:
+    """Gives a status once a second and at every change, and logs each problem once."""
 
-    def __init__(self, node: Any) -> None:
-        self._node = node
-        self._publisher = create_publisher(node, topics.DIAGNOSTICS)
+    def __init__(self, name: str, log: Callable[[Level, str], None]) -> None:
+        self._name, self._log = name, log
         self._summary: tuple[Level, str] | None = None
         self._published = 0.0
         self._last_seen: dict[str, float] = {}
 
-    def update(self, health: Health, hardware: str = "") -> None:
+    def due_status(self, health: Health, hardware: str = "") -> DiagnosticStatus | None:
         now = time.monotonic()
         self._log_new_problems(health, now)
         level, message = summary = health.summary()
         if summary == self._summary and now - self._published < PERIOD_SECONDS:
-            return
+            return None
         self._summary, self._published = summary, now
         values = [KeyValue(key, str(value)) for key, value in health.values.copy().items()]
-        name = self._node.get_fully_qualified_name()
-        status = DiagnosticStatus(level, name, message, hardware, values)
-        header = Header(self._node.get_clock().now().nanoseconds)
-        self._publisher.publish(serialize(DiagnosticArray(header, [status])))
+        return DiagnosticStatus(level, self._name, message, hardware, values)
 
     def _log_new_problems(self, health: Health, now: float) -> None:
         """A problem that comes and goes is logged again only after a quiet while."""
@@ -44,8 +36,5 @@ class Diagnostics:
         }
         for level, text in health.problems.copy().values():
             if text not in self._last_seen:
-                if level == Level.ERROR:
-                    self._node.get_logger().error(text)
-                else:
-                    self._node.get_logger().warning(text)
+                self._log(level, text)
             self._last_seen[text] = now

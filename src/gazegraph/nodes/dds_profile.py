@@ -1,0 +1,77 @@
+"""The variants of ``config/fastdds.xml`` that the processes of a graph load."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from gazegraph.files.storage import write_text
+from gazegraph.paths import runtime_directory, share_directory
+
+PROFILE = share_directory() / "config" / "fastdds.xml"
+DISCOVERY_GROUP = "239.255.0.1"
+FIRST_PORT, PORTS_PER_DOMAIN = 7400, 250
+"""RTPS's numbering. A domain's first port is that of `DISCOVERY_GROUP`."""
+_FIRST_PARTICIPANT_PORT, _PORTS_PER_PARTICIPANT = 10, 2
+
+# Stock nodes and commands count up from 0; the profile's maxInitialPeersRange covers all.
+_PARTICIPANTS = range(12, 72)
+_SMALL_SEGMENT_BYTES = 4 * 2**20
+_ON_FAST_DDS_2 = ("humble", "iron", "jazzy")
+_XML = "http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles"
+_CONFINING_TAGS = ("interfaceWhiteList", "metatrafficUnicastLocatorList", "initialPeersList")
+_GROUP_PEER = "<locator><udpv4><port>{port}</port><address>{group}</address></udpv4></locator>"
+# A lost sample is sent again after a heartbeat, by default 3 s later.
+_HEARTBEAT = "<times><{tag}><sec>0</sec><nanosec>200000000</nanosec></{tag}></times>"
+
+
+@dataclass(frozen=True)
+class Variant:
+    """What differs between processes. `participant` is None for a command."""
+
+    distribution: str
+    domain: int
+    participant: int | None
+    is_shared: bool
+    carries_frames: bool
+
+    @property
+    def discovery_port(self) -> int:
+        """Where the participant listens, or higher if that is taken."""
+        own = _FIRST_PARTICIPANT_PORT + _PORTS_PER_PARTICIPANT * (self.participant or 0)
+        return FIRST_PORT + PORTS_PER_DOMAIN * self.domain + own
+
+    def write(self) -> Path:
+        ElementTree.register_namespace("", _XML)
+        root = ElementTree.parse(PROFILE).getroot()
+
+        def find(tag: str) -> ElementTree.Element:
+            return root.findall(f".//{{*}}{tag}")[0]
+
+        if not self.carries_frames:
+            find("segment_size").text = str(_SMALL_SEGMENT_BYTES)
+        if self.is_shared:
+            for tag in _CONFINING_TAGS:
+                find(f"{tag}/..").remove(find(tag))
+        else:
+            # A stock Cyclone node listens for others at no fixed port but the group's.
+            port = FIRST_PORT + PORTS_PER_DOMAIN * self.domain
+            peer = _GROUP_PEER.format(port=port, group=DISCOVERY_GROUP)
+            find("initialPeersList").append(ElementTree.fromstring(peer))
+        # Fast DDS 3 renamed the tag, and one unknown tag discards the whole profile.
+        tag = "heartbeatPeriod" if self.distribution in _ON_FAST_DDS_2 else "heartbeat_period"
+        find("data_writer").append(ElementTree.fromstring(_HEARTBEAT.format(tag=tag)))
+        if self.participant is not None:
+            ElementTree.SubElement(find("rtps"), "participantID").text = str(self.participant)
+        reach = "shared" if self.is_shared else "local"
+        name = f"{self.distribution}-{reach}-{self.domain}-{self.participant or 'command'}.xml"
+        path = runtime_directory() / "dds" / name
+        write_text(path, ElementTree.tostring(root, encoding="unicode"))
+        return path
+
+
+def next_participant() -> int:
+    """Take ids in turn. A node that inherits a killed one's port is often deaf for good."""
+    # Appending is atomic, so the file's length counts the starts without a lock.
+    with (runtime_directory() / "starts").open("ab", buffering=0) as starts:
+        starts.write(b".")
+        return _PARTICIPANTS[starts.tell() % len(_PARTICIPANTS)]
