@@ -11,9 +11,9 @@ from support.eyes import degrees_between, exact_limbus, rising_edges
 
 from gazegraph.arrays import unit
 from gazegraph.corneal.anatomy import INDEX, Belief, population
-from gazegraph.corneal.fitting import Explanation, ModelFit
-from gazegraph.corneal.observation import observe
 from gazegraph.corneal.reflection import mirror, reflection_point
+from gazegraph.corneal.shape.model_fit import Explanation, ModelFit
+from gazegraph.corneal.shape.observation import observe
 from gazegraph.geometry.ellipse import (
     circle,
     directions,

@@ -92,7 +92,7 @@ def test_every_frame_gets_one_answer_whatever_is_wrong_with_it():
 
 def test_calibration_is_put_in_force_and_a_new_session_forgets_it():
     graph = Graph()
-    assert "3 looks" in graph.call("solve").message
+    assert "add points" in graph.call("solve").message
     solution = graph.calibrate()
     assert solution.success
     assert (solution.ids, solution.rejected) == (list("12345"), [])

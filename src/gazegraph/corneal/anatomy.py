@@ -7,10 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gazegraph.arrays import Floats
+from gazegraph.messages.base import Side
 
+MILLIMETRE = 0.001
 ADULT_LIMBUS_RADIUS = 0.0058
 _BETWEEN_EYES = 0.8
 """Correlation of a trait between one person's eyes."""
+_BETWEEN_DAYS = {"usual_tilt_right": 0.7, "usual_tilt_down": 0.7, "depth_bias": 0.0}
+"""The same between sittings, for the traits that belong to the rig and the seating."""
+_SHORTEST_ROOT_MM = 2.0
+"""Keeps the cornea's formula real for traits that a fit only passes through."""
 
 
 class Traits(NamedTuple):
@@ -44,9 +50,16 @@ class Traits(NamedTuple):
     depth_bias: Floats
     """The depth reading's constant error, in units of its standard deviation."""
 
+    def cap(self) -> tuple[Floats, Floats]:
+        """Return the apex's height above the limbus, and the cornea's slope at the limbus."""
+        limbus, cornea = self.limbus_radius_mm, self.cornea_radius_mm
+        squared = cornea**2 - (1 + self.cornea_asphericity) * limbus**2
+        root = np.sqrt(np.maximum(squared, _SHORTEST_ROOT_MM**2))
+        return limbus**2 / (cornea + root), limbus / root
+
 
 _POPULATION = {
-    "limbus_radius_mm": (1000 * ADULT_LIMBUS_RADIUS, 0.25),
+    "limbus_radius_mm": (ADULT_LIMBUS_RADIUS / MILLIMETRE, 0.25),
     "limbus_oval": (0.025, 0.013),
     "limbus_skew": (0, 0.004),
     "limbus_saddle": (1, 0.4),
@@ -93,14 +106,20 @@ class Belief:
 
     def on_another_day(self) -> "Belief":
         """Keep the anatomy, and doubt what belongs to the rig and the seating."""
-        kept = np.ones(len(MEAN))
-        kept[INDEX["usual_tilt_right"] :] = 0.7, 0.7, 0
-        return self.loosened(kept)
+        return self.loosened(np.array([_BETWEEN_DAYS.get(name, 1.0) for name in Traits._fields]))
+
+
+def towards_nose(side: Side) -> int:
+    """Return +1 if the nose lies to an eye's right in the picture, else -1."""
+    return 1 if side == Side.RIGHT else -1
 
 
 def population(limbus_radius: float = ADULT_LIMBUS_RADIUS) -> Belief:
-    """Return the belief about an unknown eye whose limbus should have this radius, in metres."""
+    """Return the belief about an unknown eye whose limbus should have this radius, in metres.
+
+    The cornea's curvature is an adult's from the first months on, though the limbus still grows.
+    """
     mean, size = MEAN.copy(), limbus_radius / ADULT_LIMBUS_RADIUS
-    for name in ("limbus_radius_mm", "cornea_radius_mm", "pupil_depth_mm"):
+    for name in ("limbus_radius_mm", "pupil_depth_mm"):
         mean[INDEX[name]] *= size
     return Belief(mean, np.diag(SPREAD**2))

@@ -1,28 +1,43 @@
-"""A profile from a few looks at known points, checked on looks that it was not fitted to."""
+"""A profile from one or more looks at known points, checked on looks left out of the fit."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from gazegraph.arrays import Floats, Integers, Mask, angle_between
-from gazegraph.corneal.anatomy import MEAN, SPREAD, Belief, Traits
-from gazegraph.corneal.estimator import METHODS
-from gazegraph.corneal.fitting import ModelFit
-from gazegraph.corneal.observation import Observation
+from gazegraph.arrays import Floats, Mask, triple, unit
+from gazegraph.corneal.accuracy import LARGEST_MEASURED_PX
+from gazegraph.corneal.anatomy import INDEX, MEAN, SPREAD
+from gazegraph.corneal.appearance_cue import Correction, fit_correction
+from gazegraph.corneal.glimpses import Glimpse
 from gazegraph.corneal.profile import Profile
-from gazegraph.corneal.reflection import mirror
+from gazegraph.corneal.shape.calibration import FittedEye, fit_eye
 from gazegraph.errors import InputError
 from gazegraph.messages.base import Side
+from gazegraph.messages.people import Method
 
-FEWEST_POINTS = 3
-_MOST_FOLDS = 8
-_LARGEST_REJECTED_SHARE = 0.4
-_OUTLIER = math.radians(3)
-_ODDEST_TRAIT = 7
-"""In standard deviations of the population."""
-_TRUSTED = {"default": math.radians(3), "paper": math.radians(20)}
+MOST_LOOKS = 200
+_ADVICE = "check their positions and units, and that the person looked"
+_KAPPA = [INDEX["kappa_nasal_deg"], INDEX["kappa_up_deg"]]
+_TURNED_SIGMAS = 4
+"""A refused eye whose kappa is this odd was turned away, and not merely measured badly."""
+
+
+class Fixation(NamedTuple):
+    """A look at a known point. What is not known is NaN."""
+
+    glimpse: Glimpse
+    target: Floats
+    """Metres in the glimpse's frame."""
+    reflection: Floats = np.full(2, np.nan)
+    """The pixel of the crop at which the eye on `side` mirrors the target."""
+    side: Side = Side.LEFT
+
+    @property
+    def has_target(self) -> bool:
+        return bool(np.isfinite(self.target).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,82 +49,99 @@ class Calibrated:
     kept: Mask
 
 
-def typical(observations: Sequence[Observation]) -> Observation:
-    """Return the frame of a look whose outlines lie nearest to the look's medians."""
-    shapes = np.array([observation.shape for observation in observations])
-    return observations[int(np.linalg.norm(shapes - np.median(shapes, axis=0), axis=1).argmin())]
-
-
-def calibrate(looks: Sequence[Sequence[Observation]], method: str = "default") -> Calibrated:
-    """Fit each eye to its labelled observations; a look holds one for each eye that was found.
-
-    Raises `InputError` if no eye has enough looks that agree.
-    """
-    errors, kept = np.full((2, len(looks)), np.nan), np.zeros((2, len(looks)), bool)
-    eyes, problem = {}, f"an eye must be found in {FEWEST_POINTS} looks or more; add points"
+def typical(glimpses: Sequence[Glimpse]) -> Glimpse:
+    """Return one glimpse for the frames of a look: the median face, and each eye's middle one."""
+    faces = [face for glimpse in glimpses if (face := glimpse.face)]
+    faces = [face for face in faces if face.method != Method.HEAD]
+    person = None
+    if faces:
+        direction = unit(np.median([face.direction for face in faces], axis=0))
+        person = replace(faces[len(faces) // 2], direction=triple(direction))
+    limbi = []
     for side in Side:
-        own = {index: o for index, look in enumerate(looks) for o in look if o.view.side == side}
-        if len(own) < FEWEST_POINTS:
-            continue
-        belief, misses, used = _Eye(METHODS[method], list(own.values())).calibrate()
-        if distrust := _distrust(belief, float(misses[used].mean()), method):
-            problem = f"{distrust}; check their positions and units, and that the person looked"
-        else:
-            eyes[side], errors[side, list(own)], kept[side, list(own)] = belief, misses, used
-    if not eyes:
-        raise InputError(problem)
+        if seen := [glimpse for glimpse in glimpses if side in glimpse.found()]:
+            shapes = np.array([glimpse.observation(side).shape for glimpse in seen])
+            middle = np.linalg.norm(shapes - np.median(shapes, axis=0), axis=1).argmin()
+            limbi.append(seen[middle].found()[side])
+    return replace(glimpses[-1], person=person, limbi=limbi)
+
+
+def calibrate(looks: Sequence[Fixation], method: str = "default") -> Calibrated:
+    """Fit every cue that the looks allow. The errors are those of the finest.
+
+    Raises `InputError` if there is no usable look, or if the looks cannot be trusted.
+    """
+    if len(looks) > MOST_LOOKS:
+        raise InputError(f"there are over {MOST_LOOKS} points; keep one for each look")
+    errors, kept = np.full((len(Side), len(looks)), np.nan), np.zeros((len(Side), len(looks)), bool)
+    fits = _fit_eyes(looks, method, errors, kept)
+    sound = {side: fit for side, fit in fits.items() if not (fit.disagreement or fit.oddity)}
+    refusals = [fit.disagreement or fit.oddity for fit in fits.values()]
+    faces = _usable_faces(looks) if method == "default" else []
+    # Looks that agree on an impossible eye are at misplaced points, which would mislead any cue.
+    if fits and not sound and not (faces and all(fit.disagreement for fit in fits.values())):
+        raise InputError(f"{refusals[0]}; {_ADVICE}")
+    if not (sound or faces):
+        raise InputError(
+            "no look has a target and open eyes, or a marked reflection in an iris of over "
+            f"{LARGEST_MEASURED_PX} px in radius; add points"
+        )
+    for side in set(Side) - set(sound):
+        errors[side], kept[side] = np.nan, False
+    correction: Correction | None = None
+    if faces:
+        try:
+            correction, *verdict = _fit_appearance([looks[index] for index in faces])
+        except InputError:
+            if not sound:
+                raise
+        if not sound:
+            errors[0, faces], kept[0, faces] = verdict
     # A look's error is that of the eyes which kept it, if any did.
     counted = np.ma.masked_invalid(np.where(kept | ~kept.any(axis=0), errors, np.nan))
-    look_errors, look_kept = counted.mean(axis=0).filled(np.nan), kept.any(axis=0)
-    profile = Profile(eyes, math.degrees(look_errors[look_kept].mean()))
-    return Calibrated(profile, look_errors, np.asarray(look_kept))
+    look_errors, look_kept = counted.mean(axis=0).filled(np.nan), np.asarray(kept.any(axis=0))
+    profile = Profile(
+        {side: fit.belief for side, fit in sound.items()},
+        math.degrees(look_errors[look_kept].mean()),
+        correction,
+        _fixating(fits, sound),
+        shape_failed=bool(fits and not sound),
+    )
+    return Calibrated(profile, look_errors, look_kept)
 
 
-def _distrust(belief: Belief, error: float, method: str) -> str:
-    if not error <= _TRUSTED[method]:
-        return f"the points disagree by {math.degrees(error):.1f} degrees"
-    # Points that are all off in one way agree with each other, and show only here.
-    oddness = np.abs(belief.mean - MEAN) / SPREAD
-    if method == "default" and oddness.max() > _ODDEST_TRAIT:
-        return f"the points imply a {Traits._fields[oddness.argmax()]} that no eye has"
-    return ""
+def _fit_eyes(
+    looks: Sequence[Fixation], method: str, errors: Floats, kept: Mask
+) -> dict[Side, FittedEye]:
+    """Fit each eye that is large enough, and fill in its row of `errors` and `kept`."""
+    fits, least_radius = {}, LARGEST_MEASURED_PX if method == "default" else 0
+    for side in Side:
+        own = {}
+        for index, look in enumerate(looks):
+            reflection = look.reflection if look.side == side else np.full(2, np.nan)
+            is_labelled = look.has_target or np.isfinite(reflection).all()
+            if is_labelled and side in look.glimpse.found(least_radius):
+                own[index] = look.glimpse.observation(side).labelled(look.target, reflection)
+        if own:
+            fit = fits[side] = fit_eye(list(own.values()), method)
+            errors[side, list(own)], kept[side, list(own)] = fit.errors, fit.kept
+    return fits
 
 
-class _Eye:
-    def __init__(self, method: ModelFit, observations: Sequence[Observation]) -> None:
-        self._method, self._observations = method, np.array(observations, object)
-        self._prior = method.prior(observations[0].view.limbus_radius)
+def _usable_faces(looks: Sequence[Fixation]) -> list[int]:
+    faces = [(index, look.glimpse.face) for index, look in enumerate(looks) if look.has_target]
+    return [index for index, face in faces if face and face.method != Method.HEAD]
 
-    def calibrate(self) -> tuple[Belief, Floats, Mask]:
-        """Leave out the worst looks while they stand out, and enough others remain."""
-        count = len(self._observations)
-        fewest = max(FEWEST_POINTS, math.ceil((1 - _LARGEST_REJECTED_SHARE) * count))
-        kept, errors = np.ones(count, bool), np.zeros(count)
-        while True:
-            indices = np.flatnonzero(kept)
-            for fold in range(min(len(indices), _MOST_FOLDS)):
-                held_out = indices[fold::_MOST_FOLDS]
-                errors[held_out] = self._errors(np.setdiff1d(indices, held_out), held_out)
-            worst_first = indices[np.argsort(-errors[indices])]
-            limit = max(_OUTLIER, 2 * np.quantile(errors[indices], 0.25))
-            suspects = worst_first[: min(1 + count // _MOST_FOLDS, len(indices) - fewest)]
-            suspects = suspects[errors[suspects] > limit]
-            if not len(suspects):
-                chosen = list(self._observations[kept])
-                return self._method.explain(chosen, self._prior, True)[0].belief, errors, kept
-            kept[suspects] = False
 
-    def _errors(self, fitted: Integers, held_out: Integers) -> list[float]:
-        known = self._method.explain(list(self._observations[fitted]), self._prior, True)
-        errors = []
-        for observation in self._observations[held_out]:
-            options = self._method.hypotheses([observation], [known])[0]
-            best = options.costs.argmin()
-            cornea, seen = options.corneas[best], []
-            if observation.target is not None:
-                seen.append(observation.target - cornea)
-            if observation.reflection is not None:
-                seen.append(mirror(observation.reflection, cornea, options.cornea_radii[best])[1])
-            misses = angle_between(np.array(seen), options.visual_axes[best])
-            errors.append(float(np.nan_to_num(misses, nan=np.pi).max()))
-        return errors
+def _fit_appearance(looks: Sequence[Fixation]) -> tuple[Correction, Floats, Mask]:
+    faces = [face for look in looks if (face := look.glimpse.face)]
+    return fit_correction(faces, [look.target for look in looks])
+
+
+def _fixating(fits: dict[Side, FittedEye], sound: dict[Side, FittedEye]) -> Side | None:
+    """Return the one sound eye, if the other pointed away from the points."""
+    for side in set(fits) - set(sound):
+        oddness = np.abs(fits[side].belief.mean - MEAN)[_KAPPA] / SPREAD[_KAPPA]
+        if sound and (fits[side].disagreement or oddness.max() > _TURNED_SIGMAS):
+            return Side(1 - side)
+    return None

@@ -48,13 +48,7 @@ class Eye:
         self._alpha = 1 / (1 + pose.tilt_right**2 + pose.tilt_down**2)
         self._sine, self._cosine = 2 * self._alpha * tilt, 2 * self._alpha - 1
         self._turn = np.exp(1j * pose.roll)
-
-    @cached_property
-    def _cap(self) -> tuple[Floats, Floats]:
-        """Return the apex's height above the limbus, and the cornea's slope at the limbus."""
-        limbus, cornea = self.traits.limbus_radius_mm, self.traits.cornea_radius_mm
-        root = np.sqrt(np.maximum(cornea**2 - (1 + self.traits.cornea_asphericity) * limbus**2, 4))
-        return limbus**2 / (cornea + root), limbus / root
+        self._apex_height, self._rim_slope = traits.cap()
 
     def _flat(self, nasal: Floats, up: Floats) -> Complex:
         """Return a vector of the limbus's plane, rolled but not yet tilted."""
@@ -74,7 +68,7 @@ class Eye:
         radius = traits.limbus_radius_mm / self._scale
         forward = radius * self._alpha * (1 - self._tilt_squared * oval.conj())
         backward = radius * self._alpha * (oval - self._tilt_squared)
-        saddle = radius * traits.limbus_saddle * self._cap[1] / 2 * sine
+        saddle = radius * traits.limbus_saddle * self._rim_slope / 2 * sine
         nearness = sine * (-traits.limbus_radius_mm / 2 / self._distance)
         slide = nearness.conj() - saddle * oval.conj() / forward
         shift = nearness * forward + nearness.conj() * backward
@@ -90,7 +84,7 @@ class Eye:
             traits.pupil_nasal_mm + traits.pupil_drift_nasal * dilation,
             traits.pupil_up_mm + traits.pupil_drift_up * dilation,
         )
-        behind = traits.pupil_depth_mm - self._cap[0] - _PUPIL_RISE_MM * (1 - self._cosine)
+        behind = traits.pupil_depth_mm - self._apex_height - _PUPIL_RISE_MM * (1 - self._cosine)
         centre = self._centre + (self._tilted(offset) - behind * self._sine) / self._scale
         oval = traits.pupil_oval + 1j * self._nasal * traits.pupil_skew
         return centre, radius * (oval - PUPIL_FORESHORTENING * self._tilt_squared)
@@ -100,7 +94,7 @@ class Eye:
         apex = self._flat(self.traits.apex_nasal_mm, self.traits.apex_up_mm)
         centre = self._centre * self._scale
         limbus = np.stack([centre.real, centre.imag, self._distance], axis=-1)
-        return limbus + self._in_space(apex, self._cap[0] - self.traits.cornea_radius_mm)
+        return limbus + self._in_space(apex, self._apex_height - self.traits.cornea_radius_mm)
 
     def optical_axis(self) -> Floats:
         return np.stack([self._sine.real, self._sine.imag, -self._cosine], axis=-1)

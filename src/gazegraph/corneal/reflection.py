@@ -4,6 +4,8 @@ import numpy as np
 
 from gazegraph.arrays import Floats, unit
 
+_REFINEMENTS = 3
+
 
 def mirror(rays: Floats, centre: Floats, radius: float) -> tuple[Floats, Floats]:
     """Return where (..., 3) camera rays meet the sphere, and their unit directions from there.
@@ -27,7 +29,7 @@ def reflection_point(
     """
     normals = unit(direction - unit(centre))
     # The normal halves the angle between thing and camera, as seen from the point itself.
-    for _ in range(3):
+    for _ in range(_REFINEMENTS):
         to_thing = unit(direction - normals * (radius / distance))
         normals = unit(to_thing - unit(centre + radius * normals))
     return centre + radius * normals

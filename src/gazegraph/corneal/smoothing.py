@@ -6,8 +6,12 @@ from collections import deque
 import numpy as np
 
 from gazegraph.arrays import Floats, unit
+from gazegraph.messages.base import SECOND
 
+_LONGEST_GAP = SECOND // 8
 _LONGEST_AVERAGE = 8
+_STEADY_FRAMES = 3
+_KEPT_STEPS = 30
 _JUMP_IN_STEPS = 2.5
 _SMALLEST_JUMP, _LARGEST_JUMP = np.radians([0.3, 3.0])
 
@@ -16,13 +20,25 @@ class FixationFilter:
     """A running mean that starts again at a jump well above the usual step between frames."""
 
     def __init__(self) -> None:
-        self._steps: deque[float] = deque(maxlen=30)
+        self._steps: deque[float] = deque(maxlen=_KEPT_STEPS)
         self._last = self._mean = np.zeros(0)
+        self._stamp: int | None = None
         self._count = 0
 
-    def smooth(self, axes: Floats, follows: bool) -> Floats:
-        """Filter (n, 3) unit vectors that move together; `follows` is false after a gap."""
-        if follows and self._count:
+    @property
+    def is_steady(self) -> bool:
+        """Whether the last frames were all of one fixation."""
+        return self._count >= _STEADY_FRAMES
+
+    def is_followed_by(self, stamp: int | None) -> bool:
+        """Tell whether a frame continues the video. A still has no stamp."""
+        last = self._stamp
+        return stamp is not None and last is not None and 0 < stamp - last <= _LONGEST_GAP
+
+    def smooth(self, axes: Floats, stamp: int | None) -> Floats:
+        """Filter (n, 3) unit vectors that move together."""
+        follows, self._stamp = self.is_followed_by(stamp), stamp
+        if follows:
             usual = statistics.median_low(self._steps) if self._steps else 0
             jump = min(max(_JUMP_IN_STEPS * usual, _SMALLEST_JUMP), _LARGEST_JUMP)
             self._steps.append(float(np.linalg.norm(axes[0] - self._last[0])))

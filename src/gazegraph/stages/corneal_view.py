@@ -1,7 +1,7 @@
 """The node that shows what the person sees."""
 
 from dataclasses import dataclass, replace
-from math import cos, inf, radians, sin
+from math import cos, inf, isfinite, radians, sin
 
 from gazegraph.corneal.unwarp import FIELD_OF_VIEW, Reflection, mark_gaze, panorama, perspective
 from gazegraph.corneal.unwarp_faces import SeenFace, find_faces
@@ -72,7 +72,7 @@ class CornealView(Stage[Parameters]):
         if not (watched or self._faces.is_watched()) or not _is_due(stamp, self._shown, given.rate):
             return
         self._shown = stamp
-        valid = (eye for eye in gaze.eyes if eye.status == gaze.status == Status.VALID)
+        valid = (eye for eye in gaze.eyes if not gaze.status and isfinite(eye.reflection_u))
         pairs = [(c, eye) for eye in valid for c in image.crops if c.view.side == eye.side]
         if not pairs:
             self._faces.publish(CorneaFaces(gaze.header, gaze.status or Status.LOST))

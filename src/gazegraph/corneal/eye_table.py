@@ -3,25 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask
-from gazegraph.cli._pictures import in_parallel, read_picture
-from gazegraph.corneal.anatomy import ADULT_LIMBUS_RADIUS
+from gazegraph.corneal.anatomy import ADULT_LIMBUS_RADIUS, MILLIMETRE
+from gazegraph.corneal.glimpses import Glimpse
 from gazegraph.corneal.limbus.tracking import EyeTracker
-from gazegraph.corneal.observation import Observation, observe
 from gazegraph.errors import InputError
+from gazegraph.files.pictures import read_picture
 from gazegraph.files.tables import read_table
-from gazegraph.messages.base import SECOND, Header, Pose, Side, Status
+from gazegraph.messages.base import SECOND, Header, Pose, Side
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.face import EyeCamera
+from gazegraph.messages.limbus import EyeLimbus
+from gazegraph.messages.people import NOBODY
 
-FRAME_COLUMNS = "file", "eye", "fx", "fy", "cx", "cy", "depth_mm"
+_LENS = "fx", "fy", "cx", "cy"
+FRAME_COLUMNS = "file", "eye", *_LENS, "depth_mm"
 _SIDES = {name: side for side in Side for name in (side.name.lower(), side.name[0].lower())}
 _DEPTH_SIGMA_SHARE = 0.008
 _NEAREST_MM = 15
+_SMALLEST_MM, _LARGEST_MM = 4, 8
 
 
 class EyeTable:
@@ -35,15 +40,16 @@ class EyeTable:
         self.paths = [path.parent / name.replace("\\", "/") for name in self.names]
         eyes = [eye.lower() for eye in table.strings("eye")]
         self._require(np.isin(eyes, list(_SIDES)), "eye must be left or right")
-        cameras, (depths,) = table.numbers(*FRAME_COLUMNS[2:6]), table.numbers("depth_mm").T
+        cameras, (depths,) = table.numbers(*_LENS), table.numbers("depth_mm").T
         known = np.isfinite(cameras).all(axis=1) & (cameras[:, :2] > 0).all(axis=1)
         self._require(known, "fx, fy, cx and cy must be given, in pixels")
         # Depth cameras write zero for a hole, which loses only that frame.
         self._require(~(depths < _NEAREST_MM) | (depths == 0), "depth_mm must be in millimetres")
         sigmas = self._or("depth_sigma_mm", _DEPTH_SIGMA_SHARE * depths)
-        radii = self._or("limbus_radius_mm", 1000 * ADULT_LIMBUS_RADIUS)
-        self._require((radii > 4) & (radii < 8), "limbus_radius_mm must be from 4 to 8")
-        sizes = np.column_stack([depths, sigmas, radii]) / 1000
+        radii = self._or("limbus_radius_mm", ADULT_LIMBUS_RADIUS / MILLIMETRE)
+        rule = f"limbus_radius_mm must be from {_SMALLEST_MM} to {_LARGEST_MM}"
+        self._require((radii > _SMALLEST_MM) & (radii < _LARGEST_MM), rule)
+        sizes = np.column_stack([depths, sigmas, radii]) * MILLIMETRE
         rolls = np.radians(self._or("head_roll_deg", 0))
         self.views = [
             EyeCamera(_SIDES[eye], _pinhole(*camera), Pose(), depth, sigma, radius, roll)
@@ -66,31 +72,28 @@ class EyeTable:
         self._require(whole, f"{', '.join(columns)} must be all numbers or all empty")
         return values
 
-    def observe(self, method: str) -> tuple[list[Status], list[Observation | None]]:
+    def limbi(self, method: str) -> list[EyeLimbus]:
         """Find each row's limbus: on its own in stills, from the frame before in a video."""
         trackers: dict[Side, EyeTracker] = defaultdict(lambda: EyeTracker(method))
-
-        def one(row: int) -> tuple[Status, Observation | None]:
-            view, pixels = self.views[row], read_picture(self.paths[row])
+        limbi = []
+        for row, (view, path) in enumerate(zip(self.views, self.paths, strict=True)):
             if self.stamps:
-                eye = trackers[view.side].track(view, pixels, self.stamps[row])
+                limbi.append(trackers[view.side].track(view, read_picture(path), self.stamps[row]))
             else:
-                eye = EyeTracker(method).track(view, pixels)
-            return eye.status, observe(eye) if eye.status == Status.VALID else None
+                limbi.append(EyeTracker(method).track(view, read_picture(path)))
+        return limbi
 
-        rows = range(len(self.views))
-        found = [one(row) for row in rows] if self.stamps else in_parallel(one, rows)
-        return [status for status, _ in found], [observation for _, observation in found]
-
-    def moments(self) -> Iterator[tuple[int | None, list[int]]]:
-        """Yield each stamp with its row, or with two if they are the two eyes."""
-        stamps: Sequence[int | None] = self.stamps or [None for _ in self.views]
-        for stamp, group in groupby(range(len(stamps)), stamps.__getitem__):
-            rows = list(group)
-            if stamp is not None and len(rows) == len({self.views[row].side for row in rows}):
-                yield stamp, rows
-            else:
-                yield from ((stamp, [row]) for row in rows)
+    def glimpses(self, method: str) -> Iterator[Glimpse]:
+        """Yield one for each row, or for two rows that are the two eyes at one time."""
+        limbi = self.limbi(method)
+        if not self.stamps:
+            yield from (Glimpse(Header(), NOBODY, None, [eye], in_video=False) for eye in limbi)
+            return
+        for stamp, group in groupby(zip(self.stamps, limbi, strict=True), itemgetter(0)):
+            eyes = [eye for _, eye in group]
+            is_pair = len(eyes) == len({eye.view.side for eye in eyes})
+            for moment in [eyes] if is_pair else [[eye] for eye in eyes]:
+                yield Glimpse(Header(stamp), NOBODY, None, moment)
 
     def _or(self, column: str, default: Floats | float) -> Floats:
         (values,) = self.optional(column).T

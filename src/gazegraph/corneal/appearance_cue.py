@@ -1,0 +1,134 @@
+"""The face's appearance as a cue: what `face_tracker` read, corrected for the person."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gazegraph.arrays import Floats, Mask
+from gazegraph.corneal import accuracy
+from gazegraph.corneal.cues import Cue
+from gazegraph.corneal.sightline import Sightline
+from gazegraph.errors import InputError
+from gazegraph.messages.people import Method, Person
+
+TERMS = "offset", "own_axis", "other_axis", "head_turn"
+_WILD = 0.03
+_OUTLIER_SIGMAS = 4.0
+_FEWEST_TO_REJECT_FROM = 4
+_LARGEST_REJECTED_SHARE = 0.4
+_MOST_DISAGREEMENT_SIGMAS = 3.0
+_LARGEST_OFFSET = math.radians(20)
+_USUAL_NOISE_IN_LOOKS = 6
+"""The population's noise counts as this many of the person's own looks."""
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """A normal belief about how one person's readings err: along each axis, linear in `TERMS`."""
+
+    method: Method
+    mean: Floats
+    covariance: Floats
+    noise_scale: float = 1.0
+    """Their noise over the population's."""
+
+    @classmethod
+    def of_anyone(cls, method: Method) -> "Correction":
+        variances = accuracy.APPEARANCE[method].personal ** 2
+        variances[:, 0] += accuracy.ROOM_APPEARANCE**2
+        return cls(method, np.zeros_like(variances), variances[..., None] * np.eye(len(TERMS)))
+
+    def predict(self, terms: Floats) -> tuple[Floats, Floats]:
+        """Return what to add to a reading, and the variance of that."""
+        spread = terms[:, None] @ self.covariance @ terms[..., None]
+        return (self.mean * terms).sum(axis=1), spread.ravel()
+
+
+def terms_and_noise(person: Person, angles: Floats) -> tuple[Floats, Floats]:
+    """Return a reading's (2, 4) `TERMS`, and the variances of its noise."""
+    errors, (across, down) = accuracy.APPEARANCE[person.method], angles.tolist()
+    terms = np.array([[1, across, down, person.head_yaw], [1, down, across, -person.head_pitch]])
+    turn = math.hypot(person.head_yaw, person.head_pitch)
+    noise = errors.noise**2 + (errors.noise_per_turn * turn) ** 2
+    return terms, noise * accuracy.coarseness(person.eye_spacing) ** 2
+
+
+def appearance_cue(person: Person, sightline: Sightline, correction: Correction | None) -> Cue:
+    """Return the cue of a valid face. A correction holds only for the method that it was fit to."""
+    angles, weights = (
+        sightline.angles(np.array(person.direction)),
+        {person.method.name.lower(): 1.0},
+    )
+    if person.method == Method.HEAD:
+        return Cue(angles, np.zeros(2), accuracy.HEAD_ALONE**2, weights, wild=_WILD)
+    terms, noise = terms_and_noise(person, angles)
+    if correction and correction.method == person.method:
+        shift, doubt = correction.predict(terms)
+        noise *= correction.noise_scale**2
+        return Cue(angles + shift, doubt, noise, weights, wild=_WILD)
+    parts = (accuracy.APPEARANCE[person.method].personal * terms) ** 2
+    bias = parts[:, 0] + accuracy.ROOM_APPEARANCE**2
+    return Cue(angles, bias, noise + parts[:, 1:].sum(axis=1), weights, 1.0, _WILD)
+
+
+def fit_correction(
+    faces: Sequence[Person], targets: Sequence[Floats]
+) -> tuple[Correction, Floats, Mask]:
+    """Return a correction, each look's leave-one-out error in radians, and which were kept.
+
+    Raises `InputError` if the looks cannot be trusted.
+    """
+    looks = _Readings(faces, targets)
+    kept, errors = np.ones(len(faces), bool), np.zeros(len(faces))
+    fewest = max(_FEWEST_TO_REJECT_FROM - 1, (1 - _LARGEST_REJECTED_SHARE) * len(faces))
+    while True:
+        correction, misses, sigmas = looks.fit(kept)
+        errors[kept] = np.linalg.norm(misses, axis=1)
+        surprises = np.linalg.norm(misses / sigmas, axis=1)
+        if surprises.max() < _OUTLIER_SIGMAS or kept.sum() - 1 < fewest:
+            break
+        kept[np.flatnonzero(kept)[surprises.argmax()]] = False
+    advice = "check their positions and units, and that the person looked"
+    if kept.sum() > 1 and np.mean(surprises**2) / 2 > _MOST_DISAGREEMENT_SIGMAS**2:
+        apart = math.degrees(errors[kept].mean())
+        raise InputError(f"the points disagree by {apart:.1f} degrees; {advice}")
+    if (offset := np.linalg.norm(looks.wanted[kept].mean(axis=0))) > _LARGEST_OFFSET:
+        raise InputError(
+            f"the face looks {math.degrees(offset):.0f} degrees off the points; {advice}"
+        )
+    own = (_USUAL_NOISE_IN_LOOKS + np.sum(surprises**2) / 2) / (_USUAL_NOISE_IN_LOOKS + kept.sum())
+    fitted = Correction(correction.method, correction.mean, correction.covariance, math.sqrt(own))
+    return fitted, errors, kept
+
+
+class _Readings:
+    """Bayesian linear regression. Arrays run over looks, then axes."""
+
+    def __init__(self, faces: Sequence[Person], targets: Sequence[Floats]) -> None:
+        self._prior = Correction.of_anyone(faces[0].method)
+        rows = []
+        for face, target in zip(faces, targets, strict=True):
+            origin = np.array(face.head.position)
+            sightline = Sightline(origin)
+            angles = sightline.angles(np.array(face.direction))
+            rows.append(
+                (*terms_and_noise(face, angles), sightline.angles(target - origin) - angles)
+            )
+        self._terms, self._noise, self.wanted = map(np.array, zip(*rows, strict=True))
+
+    def fit(self, kept: Mask) -> tuple[Correction, Floats, Floats]:
+        """Also return how each look misses what the others predict, and by how much it might."""
+        terms, noise, wanted = self._terms[kept], self._noise[kept], self.wanted[kept]
+        weighted = terms / noise[..., None]
+        information = np.einsum("lai,laj->aij", weighted, terms)
+        covariance = np.linalg.inv(np.linalg.inv(self._prior.covariance) + information)
+        mean = np.einsum("aij,laj,la->ai", covariance, weighted, wanted)
+        unexplained = 1 - np.einsum("lai,aij,laj->la", weighted, covariance, terms)
+        misses = (wanted - (terms * mean).sum(axis=-1)) / unexplained
+        return (
+            Correction(self._prior.method, mean, covariance),
+            misses,
+            np.sqrt(noise / unexplained),
+        )

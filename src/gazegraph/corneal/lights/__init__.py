@@ -1,0 +1,1 @@
+"""The room's lights as a cue: where they show in the cornea, against the iris."""
