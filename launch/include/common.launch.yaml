@@ -49,6 +49,7 @@ launch:
               - {name: directory, value: $(var record), type: str}
               - {name: consent, value: $(var consent), type: bool}
               - {name: room_video, value: $(var room_video), type: bool}
+              - {name: rig_file, value: $(var rig_file), type: str}
               - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
               - &file {from: $(var params_file)}
         - node:
