@@ -26,7 +26,7 @@ def test_sources_that_fail_are_named_and_come_back(rig, tmp_path):
     with lab(rig, tmp_path, absent=SOURCES[rig]) as bench:
         for node in SOURCES[rig]:
             bench.complaint(node)
-            (tmp_path / node).unlink()
+            bench.set_fault(node, "none")
         bench.valid_gaze()
         for node in SOURCES[rig]:
             bench.recovery(node)

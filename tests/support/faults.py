@@ -5,10 +5,12 @@ import signal
 import time
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 from support.expectations import arguments_without_hardware
 from support.live import live_graph
 
+from gazegraph.files.storage import read_yaml, write_yaml
 from gazegraph.graph import topics
 from gazegraph.messages.base import Status
 from gazegraph.messages.diagnostics import Level
@@ -17,9 +19,9 @@ from gazegraph.rig.rig_file import load_rig
 from gazegraph.sim.lens import SimulatedLens
 
 SOURCES = {
-    "corneal": ("wide_camera", "narrow_camera"),
-    "screen": ("tobii_driver",),
-    "infrared": ("narrow_camera",),
+    "corneal": {"wide_camera": "wide_source", "narrow_camera": "narrow_source"},
+    "screen": {"tobii_driver": "source"},
+    "infrared": {"narrow_camera": "source"},
 }
 FAULTS = ("unplugged", "silent", "babbling")
 
@@ -54,11 +56,15 @@ class Lab:
     def recovery(self, node):
         self.graph.wait(lambda: not self.complains(node))
 
+    def set_fault(self, node, fault):
+        path = self.scratch / node
+        write_yaml(path, read_yaml(path) | {"fault": fault})
+
     def break_source(self, node, fault):
         """Return the seconds until diagnostics name the fault, and until gaze is back."""
-        (self.scratch / node).write_text(fault)
+        self.set_fault(node, fault)
         named = self.complaint(node)
-        (self.scratch / node).unlink()
+        self.set_fault(node, "none")
         back = self.valid_gaze()
         self.recovery(node)
         return named, back
@@ -76,11 +82,13 @@ class Lab:
 
 @contextmanager
 def lab(rig, scratch, absent=(), **arguments):
-    for node in absent:
-        (scratch / node).write_text("absent")
-    parameters = {node: {"fault_file": str(scratch / node)} for node in SOURCES[rig]}
     arguments = arguments_without_hardware(rig, scratch) | arguments
-    with live_graph(rig, parameters=parameters, **arguments) as graph:
+    for node, source in SOURCES[rig].items():
+        scene, _, shared = arguments[source].partition(":")
+        settings = read_yaml(Path(shared)) if shared else {}
+        write_yaml(scratch / node, settings | {"fault": "absent" if node in absent else "none"})
+        arguments[source] = f"{scene}:{scratch / node}"
+    with live_graph(rig, **arguments) as graph:
         yield Lab(graph, scratch)
 
 

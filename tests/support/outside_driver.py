@@ -20,7 +20,6 @@ from gazegraph.messages.codec import serialize
 from gazegraph.messages.images import from_array
 from gazegraph.rig.rig_file import load_rig
 from gazegraph.sim.cameras import SimulatedNarrow, SimulatedWide
-from gazegraph.sim.scene import Scene
 
 RATE = 30
 LAUNCH_ARGUMENTS = {
@@ -45,12 +44,12 @@ def outside_driver(domain):
 
 def rendered_messages():
     rig, stopping = load_rig(), threading.Event()
-    scene, camera = Scene.corneal(rig, 0), rig.camera("narrow")
-    close_up = SimulatedNarrow(scene, camera, CameraParameters(), stopping)
+    given, camera = CameraParameters(source="sim"), rig.camera("narrow")
+    close_up = SimulatedNarrow(rig, camera, given, stopping)
     close_up.window = RegionOfInterest(0, 0, camera.height, camera.width)
     captures = (close_up.read(second * SECOND) for second in itertools.count(1))
     narrow = next(capture for capture in captures if capture.truth.status == Status.VALID)
-    wide = SimulatedWide(scene, rig.wide, CameraParameters(), stopping).read(narrow.stamp)
+    wide = SimulatedWide(rig, given, stopping).read(narrow.stamp)
     for prefix, pixels, info in (
         ("wide_topics", wide.pixels[..., ::-1], wide.info),
         ("depth_topics", wide.depth, wide.info),
