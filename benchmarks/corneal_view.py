@@ -11,7 +11,7 @@ from harness import Figure, cpu_seconds, read_rows
 from gazegraph.arrays import angle_between, unit
 from gazegraph.corneal.unwarp import Reflection, own_view, perspective
 from gazegraph.corneal.unwarp_faces import find_faces
-from gazegraph.faces.detector import FaceDetector, load_detector
+from gazegraph.faces.finder import FaceFinder, load_finder
 from gazegraph.messages.base import Header, Side, Status
 from gazegraph.messages.camera import CameraInfo, CompressedImage
 from gazegraph.messages.face import EyeCamera, EyeCrop
@@ -71,7 +71,7 @@ def board(folder: Path) -> Iterator[Figure]:
     miss, bend = np.median(errors, axis=0)
     yield Figure("fixated marker from the mark, true pose, median", miss, "deg", at_most=0.5)
     yield Figure("worst bend in the board's rows, median", bend, "deg", at_most=0.5)
-    detector, eyes = load_detector(), [rendered_eye(folder, row) for row in rows[::3]]
+    detector, eyes = load_finder(), [rendered_eye(folder, row) for row in rows[::3]]
     false = [find_faces(Reflection(crop, eye), eye.direction, detector) for crop, eye in eyes]
     yield Figure("views with a false face", 100 * np.mean([bool(f) for f in false]), "%", at_most=3)
     crop, eye = eyes[0]
@@ -94,7 +94,7 @@ def photographs(folder: Path) -> list[Portrait]:
 
 
 def share_found(
-    rooms: list[Room], detector: FaceDetector, suppress_iris: bool = True, **conditions: float
+    rooms: list[Room], detector: FaceFinder, suppress_iris: bool = True, **conditions: float
 ) -> float:
     """Return the percentage of partners found while looked at, by people of three eye colours."""
     found = 0
@@ -108,7 +108,7 @@ def share_found(
 
 
 def faces(folder: Path) -> Iterator[Figure]:
-    portraits, detector, rig = photographs(folder), load_detector(), load_rig()
+    portraits, detector, rig = photographs(folder), load_finder(), load_rig()
     for distance in PARTNER_DISTANCES:
         rooms = [Room(distance, portrait) for portrait in portraits]
         name = f"faces found at {distance} m, {detector.name}"

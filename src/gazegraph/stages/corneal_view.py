@@ -5,7 +5,7 @@ from math import cos, inf, isfinite, radians, sin
 
 from gazegraph.corneal.unwarp import FIELD_OF_VIEW, Reflection, mark_gaze, panorama, perspective
 from gazegraph.corneal.unwarp_faces import SeenFace, find_faces
-from gazegraph.faces.detector import load_detector
+from gazegraph.faces.finder import load_finder
 from gazegraph.graph import parameters, topics
 from gazegraph.graph.pairing import Pairing
 from gazegraph.graph.parameters import parameter
@@ -41,7 +41,7 @@ class Parameters(parameters.Parameters):
     search_rate: float = parameter(
         2.0, "Searches for faces a second, at most.", minimum=0.1, maximum=240
     )
-    face_model: str = parameter("", "A YuNet file, or haar; empty for the best at hand.")
+    face_model: str = parameter("", "A YuNet file; empty for the best at hand.")
 
 
 class CornealView(Stage[Parameters]):
@@ -51,8 +51,8 @@ class CornealView(Stage[Parameters]):
 
     def __init__(self, parameters: Parameters) -> None:
         super().__init__(parameters)
-        self._detector = load_detector(parameters.face_model)
-        self.health.values["detector"] = self._detector.name
+        self._finder = load_finder(parameters.face_model)
+        self.health.values["detector"] = self._finder.name
         pitch = radians(parameters.camera_pitch_deg)
         self._down = 0.0, cos(pitch), -sin(pitch)
         self._view = self.advertise(topics.CORNEA_VIEW)
@@ -83,7 +83,7 @@ class CornealView(Stage[Parameters]):
             crop, eye = pairs[0][0], replace(pairs[0][1], direction=gaze.direction)
             reflection = Reflection(crop, eye, given.suppress_iris)
             if search:
-                self._seen = find_faces(reflection, gaze.direction, self._detector, self._down)
+                self._seen = find_faces(reflection, gaze.direction, self._finder, self._down)
                 self._searched = stamp
             if watched:
                 picture = reflection.unwarp(view)
