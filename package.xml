@@ -14,6 +14,7 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
 
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch_yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
@@ -28,10 +29,14 @@
   <exec_depend>visualization_msgs</exec_depend>
 
   <exec_depend>python3-aiohttp</exec_depend>
+  <exec_depend>python3-h5py</exec_depend>
   <exec_depend>python3-jinja2</exec_depend>
+  <exec_depend>python3-joblib</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-pip</exec_depend>
   <exec_depend>python3-psutil</exec_depend>
   <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
@@ -41,9 +46,12 @@
   <exec_depend>python3-yaml</exec_depend>
 
   <!-- Upstream rosdep has no keys for these; config/rosdep.yaml defines them. -->
-  <exec_depend>opencv-data</exec_depend>
-  <exec_depend>python3-charset-normalizer-pip</exec_depend>
+  <exec_depend>python3-av-pip</exec_depend>
+  <exec_depend>python3-chardet-pip</exec_depend>
+  <exec_depend>python3-fastexcel-pip</exec_depend>
+  <exec_depend>python3-lazy-loader-pip</exec_depend>
   <exec_depend>python3-mcap-pip</exec_depend>
+  <exec_depend>python3-openvino-pip</exec_depend>
   <exec_depend>python3-polars-pip</exec_depend>
   <exec_depend>python3-zstandard-pip</exec_depend>
 

@@ -14,9 +14,8 @@ RUN . "/opt/ros/${ROS_DISTRO}/setup.bash" \
     && colcon build --cmake-args -DBUILD_TESTING=OFF \
     && rm -rf build log
 
-# Without the face model, as on a build with no internet, the Haar cascades are used.
 ENV XDG_CACHE_HOME=/opt/gazegraph/cache XDG_RUNTIME_DIR=/tmp ROS_HOME=/tmp/ros MPLCONFIGDIR=/tmp/matplotlib
-RUN . install/setup.bash && { python3 -m gazegraph.faces.model || true; }
+RUN . install/setup.bash && python3 -m gazegraph.files.models
 
 WORKDIR /data
 ENTRYPOINT ["/bin/bash", "-c", "source /opt/gazegraph/install/setup.bash && exec \"$@\"", "--"]

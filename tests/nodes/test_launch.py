@@ -70,7 +70,7 @@ def test_bad_input_gets_one_message_in_the_log_and_on_diagnostics(tmp_path):
         "gaze_estimator": "absent.yaml",
         "narrow_camera": "absent.mp4",
         "autofocus": "ttyAbsent",
-        "eye_cropper": "nothing has arrived on /realsense/image_raw",
+        "face_tracker": "nothing has arrived on /realsense/image_raw",
     }
     arguments = {
         "profile": tmp_path / "absent.yaml",

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gazegraph.errors import GazegraphError
-from gazegraph.faces.detector import Haar, load_detector
+from gazegraph.files import models
 from gazegraph.graph import topics
 from gazegraph.graph.leftovers import SHARED_MEMORY
 from gazegraph.live.camera_check import check_cameras
@@ -42,7 +42,7 @@ def check_computer() -> Iterator[tuple[Level, str, str]]:
             "cameras": lambda: _devices("video*", "a camera, or use an outside driver's topics"),
             "lens": lambda: _devices("tty[AU][CS][MB]*", "the controller, unless focus is fixed"),
         }
-    for subject, check in (checks | {"face model": _face_model, "extras": _extras}).items():
+    for subject, check in (checks | {"models": _models, "extras": _extras}).items():
         try:
             findings = list(check())
         except (GazegraphError, OSError) as error:
@@ -112,12 +112,13 @@ def _devices(pattern: str, what: str) -> Findings:
             yield Level.ERROR, f"no permission for {device}; run {fix}"
 
 
-def _face_model() -> Findings:
-    detector = load_detector()
-    if isinstance(detector, Haar):
-        yield Level.WARN, f"{detector.name}; for YuNet run python -m gazegraph.faces.model"
-    else:
-        yield Level.OK, detector.name
+def _models() -> Findings:
+    for model, absence in models.describe():
+        if absence:
+            level = Level.WARN if model.without else Level.ERROR
+            yield level, f"that for {model.purpose} is {absence}; {models.ADVICE}"
+        else:
+            yield Level.OK, f"{model.purpose}, {next(iter(model.files))}"
 
 
 def _extras() -> Findings:

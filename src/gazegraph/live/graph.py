@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Protocol
 
 from gazegraph.errors import GazegraphError
+from gazegraph.files import models
 from gazegraph.graph.launch_file import LaunchDescription
 from gazegraph.graph.stage import M
 from gazegraph.graph.topics import Topic
@@ -74,6 +75,8 @@ def start_graph(description: LaunchDescription, *, isolated: bool = False) -> It
 
     An `isolated` graph takes a ``ROS_DOMAIN_ID`` of its own, so simulated gaze reaches no robot.
     """
+    if any("face_model" in node.parameters() for node in description.nodes):
+        models.fetch()  # now, since nothing downloads while a graph runs
     with ExitStack() as stack:
         if ros_is_installed():
             graph = _start_under_ros(description, isolated, stack)
