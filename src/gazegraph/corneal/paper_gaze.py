@@ -6,9 +6,9 @@ import numpy as np
 
 from gazegraph.arrays import Floats
 from gazegraph.corneal.anatomy import INDEX, MEAN, Belief, population
-from gazegraph.corneal.fitting import Explanation, Hypotheses, ModelFit
-from gazegraph.corneal.observation import LABELS, Observation
-from gazegraph.corneal.residuals import POSE, STEP, Problem
+from gazegraph.corneal.shape.model_fit import Explanation, Hypotheses, ModelFit
+from gazegraph.corneal.shape.observation import LABELS, Observation
+from gazegraph.corneal.shape.residuals import POSE, STEP, Residuals
 
 LIMBUS_RADIUS_MM, CORNEA_RADIUS_MM = 5.6, 7.7
 _TEXTBOOK = {
@@ -41,32 +41,32 @@ class PaperFit(ModelFit):
     ) -> list[Explanation]:
         if not labelled:
             return [Explanation(prior)]
-        problem = Problem(observations, labelled)
-        poses, traits = _textbook(problem, prior.mean)
-        errors = problem.errors(problem.eye(poses, traits))[..., LABELS]
+        residuals = Residuals(observations, labelled)
+        poses, traits = _textbook(residuals, prior.mean)
+        errors = residuals.errors(residuals.eye(poses, traits))[..., LABELS]
         chosen = np.arange(len(errors)), (errors[:, :, 0] ** 2).sum(axis=-1).argmin(axis=1)
         errors = errors[chosen]
         slopes = (errors[:, 1 + POSE + _KAPPA] - errors[:, :1]) / STEP
         mean, covariance = prior.mean.copy(), prior.covariance.copy()
         mean[_KAPPA] -= np.linalg.lstsq(np.hstack(slopes).T, errors[:, 0].ravel(), rcond=None)[0]
         covariance[_KAPPA, _KAPPA] /= len(observations)
-        mean[_USUAL_TILT] = problem.tilts_in_frame(poses)[chosen].mean(axis=0)
+        mean[_USUAL_TILT] = residuals.tilts_in_frame(poses)[chosen].mean(axis=0)
         return [Explanation(Belief(mean, covariance))]
 
     def hypotheses(
         self, observations: Sequence[Observation], known: Sequence[Sequence[Explanation]]
     ) -> list[Hypotheses]:
-        problem, beliefs = Problem(observations), [own[0].belief for own in known]
-        poses, traits = _textbook(problem, np.array([[belief.mean] for belief in beliefs]))
+        residuals, beliefs = Residuals(observations), [own[0].belief for own in known]
+        poses, traits = _textbook(residuals, np.array([[belief.mean] for belief in beliefs]))
         # The paper leaves the sign open. The pupil lies behind the limbus, so it lags the tilt,
         # and the eye stays near where it pointed at calibration.
         heading = np.exp(-1j * np.arctan2(poses[..., 4], poses[..., 3]))
         lead = (heading * [[_beyond_usual(observation)] for observation in observations]).real
-        astray = ((problem.tilts_in_frame(poses) - traits[..., _USUAL_TILT]) ** 2).sum(axis=-1)
+        astray = ((residuals.tilts_in_frame(poses) - traits[..., _USUAL_TILT]) ** 2).sum(axis=-1)
         costs = _PUPIL_COST_PER_MM * lead + _ASTRAY_COST * astray
         doubts = np.array([[belief.covariance[_KAPPA, _KAPPA].sum()] * 2 for belief in beliefs])
         variances = (doubts + _TILT_ERROR_DEG**2) * np.radians(1) ** 2
-        return Hypotheses.each(problem.eye(poses, traits), costs, variances)
+        return Hypotheses.each(residuals.eye(poses, traits), costs, variances)
 
 
 def _beyond_usual(observation: Observation) -> complex:
@@ -76,11 +76,11 @@ def _beyond_usual(observation: Observation) -> complex:
     return observation.pupil_offset - usual if observation.pupil_radius else 0
 
 
-def _textbook(problem: Problem, traits: Floats) -> tuple[Floats, Floats]:
+def _textbook(residuals: Residuals, traits: Floats) -> tuple[Floats, Floats]:
     """Return both poses with cos(tilt) = r_min / r_max, and the traits that they assume."""
     traits = traits.copy()
     traits[..., [INDEX[name] for name in _TEXTBOOK]] = list(_TEXTBOOK.values())
-    poses = problem.first_poses(traits)
-    major = problem.ellipses[:, 2] + np.hypot(problem.ellipses[:, 3], problem.ellipses[:, 4])
+    poses = residuals.first_poses(traits)
+    major = residuals.ellipses[:, 2] + np.hypot(residuals.ellipses[:, 3], residuals.ellipses[:, 4])
     poses[..., 2] = LIMBUS_RADIUS_MM / major[:, None] - 1
     return poses, traits
