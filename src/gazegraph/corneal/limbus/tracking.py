@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Pixels
+from gazegraph.corneal.highlights import find_highlights
 from gazegraph.corneal.limbus.blinks import LidWatch
 from gazegraph.corneal.limbus.finder import EdgeFinder
 from gazegraph.corneal.limbus.measurement import Sighting
@@ -74,10 +75,11 @@ class EyeTracker:
         if self._lids.is_moving(found, place, stamp):
             return EyeLimbus(view, Status.BLINK)
         self._last = stamp, place
-        if not found.pupil:
-            return EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges)
-        pupil = found.pupil.ellipse, found.pupil.edges
-        return EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges, *pupil)
+        eye = EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges)
+        eye.highlights = find_highlights(pixels, found.ellipse)
+        if found.pupil:
+            eye.pupil, eye.pupil_edges = found.pupil.ellipse, found.pupil.edges
+        return eye
 
 
 def _is_blurred(pixels: Pixels, radius: float) -> bool:
