@@ -10,7 +10,7 @@ from support.bags import START, at
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.launching.launch_file import find_launch_file, read_launch_file
-from gazegraph.launching.simulated_rigs import RATES, simulated_rig
+from gazegraph.launching.simulated_rigs import simulated_rig
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.recalibration import Anchor
@@ -74,7 +74,7 @@ def simulation(rig, bag, rate=None, parameters=None):
             node.parameter_sources.append((parameters or {}).get(node.name, {}))
             stages[node.name] = node.stage()
     pipeline = Pipeline(sorted(stages.values(), key=lambda stage: stage is stages["recorder"]))
-    running = Simulation(stages, pipeline, rate or RATES[rig])
+    running = Simulation(stages, pipeline, rate or float(arguments["rate"]))
     with pipeline:
         for name, stage in stages.items():
             values = json.dumps(dataclasses.asdict(stage.parameters))
