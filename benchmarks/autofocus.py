@@ -20,6 +20,7 @@ from gazegraph.rig.rig_file import CONTROLLERS, load_rig
 from gazegraph.sim.lens import SimulatedLens
 from gazegraph.stages.autofocus import Autofocus, AutofocusParameters
 from gazegraph.stages.eye_cropper import EyeCropper
+from gazegraph.stages.face_tracker import FaceTracker
 from gazegraph.stages.narrow_camera import NarrowCamera
 from gazegraph.stages.wide_camera import WideCamera
 
@@ -71,7 +72,8 @@ def calibration_blur(sweeps: int = 8) -> float:
     """Calibrate on the simulated person, in simulated time; return the worst blur that is left."""
     kinds = WideCamera, NarrowCamera
     wide, narrow = (kind(kind.parameters_type(source="sim", sway_depth=0.06)) for kind in kinds)
-    pipeline = Pipeline([wide, narrow, EyeCropper(EyeCropper.parameters_type())])
+    stages = (kind(kind.parameters_type()) for kind in (FaceTracker, EyeCropper))
+    pipeline = Pipeline([wide, narrow, *stages])
     images, true, peaks = pipeline.collect(topics.EYE_IMAGE), CAMERA.motor("scf4"), []
 
     def blur(depth: float, position: float) -> float:
