@@ -317,17 +317,22 @@ def write_table(path: Path, columns: Mapping[str, Any], decimals: int = 6) -> No
 
 
 def write_parts(path: Path, frames: Iterable[pl.DataFrame], decimals: int = 6) -> None:
-    """Replace `path` atomically with a CSV file of frames that have the same columns.
+    """Replace `path` atomically with a CSV file of frames that have the same columns."""
+    with atomic_write(path) as partial, partial.open("wb") as handle:
+        for index, frame in enumerate(frames):
+            as_cells(frame).write_csv(handle, include_header=not index, float_precision=decimals)
+
+
+def as_cells(frame: pl.DataFrame) -> pl.DataFrame:
+    """Return a frame as it is written.
 
     NaN becomes an empty cell, booleans 1 and 0, and text that a spreadsheet would run as a
     formula gets a leading apostrophe.
     """
     text = pl.col(pl.String)
     is_formula = text.str.contains(_FORMULA_START) & ~text.str.contains(_SIGNED_NUMBER)
-    with atomic_write(path) as partial, partial.open("wb") as handle:
-        for index, frame in enumerate(frames):
-            frame.with_columns(
-                pl.col(pl.Float64, pl.Float32).fill_nan(None),
-                pl.col(pl.Boolean).cast(pl.UInt8),
-                pl.when(is_formula).then("'" + text).when(text != "").then(text).name.keep(),
-            ).write_csv(handle, include_header=not index, float_precision=decimals)
+    return frame.with_columns(
+        pl.col(pl.Float64, pl.Float32).fill_nan(None),
+        pl.col(pl.Boolean).cast(pl.UInt8),
+        pl.when(is_formula).then("'" + text).when(text != "").then(text).name.keep(),
+    )
