@@ -1,6 +1,9 @@
 """An experimenter's round on the simulated screen rig: real nodes, and a real browser."""
 
+import os
 import re
+import signal
+from contextlib import contextmanager
 
 import pytest
 from support.browser import browser_page, free_port, is_listening
@@ -14,6 +17,15 @@ from gazegraph.views.monitor.access import address
 pytestmark = pytest.mark.live
 NODES = {"tobii_driver", "recalibrator", "attention", "monitor", "recorder"}
 PARTICIPANT = "<b>P01</b>"
+
+
+@contextmanager
+def hanging(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 def test_watch_record_calibrate_and_leave(tmp_path):
@@ -49,16 +61,20 @@ def test_watch_record_calibrate_and_leave(tmp_path):
             page.shows("#recording", "● Recording")
             assert not page.is_checked("#consent")
 
-            page.select_option("#pattern", "5")
+            page.select_option("#pattern", "3")
             page.select_option("#figure", "child")
             page.click("#calibrate")
-            page.shows("#accuracy", "Click a point to redo it")
+            page.shows("#solution", "Click a point to redo it")
             page.locator("#screen-points button").last.click()
             graph.wait(lambda: [c.reason for c in calibrations].count("solve") == 2)
             assert [(m.screen_x, m.screen_y) for m in stimuli()[-2:]] == [(0.9, 0.9)] * 2
 
+            page.wait_for_selector("#stimuli", state="hidden")
             page.click("#validate")
             page.shows("#accuracy", re.compile(r"Validation: accuracy \d"))
+            page.shows("#calibrated", "in force")
+            health = page.locator("#health").bounding_box()
+            assert health["y"] + health["height"] <= page.viewport_size["height"]
 
             page.click("summary:text('More')")
             page.click("#grid")
@@ -68,4 +84,14 @@ def test_watch_record_calibrate_and_leave(tmp_path):
             graph.wait(lambda: markers[-1].kind == MarkerKind.TRIAL_END)
             assert markers[-2].kind == MarkerKind.STIMULUS_OFF
             assert stimuli()[-1].screen_x in (0.1, 0.3, 0.5, 0.7, 0.9)
+
+            with hanging(graph.pid("monitor")):
+                page.shows("#status", "Not connected")
+                page.shows("#recording", "Recording unknown")
+                page.shows("#target", "unknown")
+            page.shows("#recording", "● Recording")
+            with hanging(graph.pid("recorder")):
+                page.reload()
+                page.shows("#recording", "Recorder does not answer")
+                page.shows("#nodes", re.compile("recorder: (silent|does not)"))
         graph.wait(lambda: not follows_gaze())

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from gazegraph.errors import InputError
-from gazegraph.views.monitor.access import HOST, access_key, address
+from gazegraph.views.monitor.access import HOST, access_key, address, list_port, unlist_port
 from gazegraph.views.monitor.server import STATIC, Server
 
 
@@ -16,7 +16,7 @@ from gazegraph.views.monitor.server import STATIC, Server
 def server(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
     actions = {"half": lambda request: {"half": request.number("x", 0, 1) / 2}}
-    with closing(Server("live.html", actions, 0)) as running:
+    with closing(Server("live.html", lambda: actions, 0)) as running:
         yield running
 
 
@@ -73,6 +73,13 @@ def test_the_key_is_private_and_the_command_prints_it(server, tmp_path, gazegrap
     assert gazegraph("monitor", "--port", server.port).strip() == address(server.port)
 
 
+def test_the_command_finds_the_port_of_a_running_monitor(server, gazegraph):
+    list_port(server.port)
+    assert gazegraph("monitor").strip() == address(server.port)
+    unlist_port(server.port)
+    assert ":8765/" in gazegraph("monitor")
+
+
 def test_a_port_in_use_is_named(server):
     with pytest.raises(InputError, match=f"cannot use port {server.port}"):
-        Server("live.html", {}, server.port)
+        Server("live.html", dict, server.port)

@@ -15,7 +15,7 @@ from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.messages.base import SECOND, UNKNOWN, Header, Status
 from gazegraph.messages.services import Empty, FileRequest, PointRequest
-from gazegraph.messages.study import Marker, MarkerKind
+from gazegraph.messages.study import Marker, MarkerKind, Session
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN
 from gazegraph.stages.tobii_driver import TobiiDriver, TobiiDriverParameters
 
@@ -129,7 +129,7 @@ def test_calibration_helps_and_outlasts_a_restart(monkeypatch):
     ids=["format 1", "another model", "damaged", "cut short"],
 )
 def test_loading_a_calibration(monkeypatch, tmp_path, text, outcome):
-    rig = Rig(monkeypatch, distortion_deg=0)
+    rig = Rig(monkeypatch)
     rig.run(0.1)
     (file := tmp_path / "saved.yaml").write_text(text)
     assert outcome in rig.call("load", FileRequest(str(file))).message
@@ -217,3 +217,17 @@ def test_points_redone_after_the_tracker_dropped_the_rest_replace_nothing(monkey
         rig.call("add_point", point)
     assert "2 cannot replace it" in rig.call("solve").message
     assert rig.driver.calibration() == whole
+
+
+def test_no_sample_after_a_sessions_reset_has_the_last_calibration(monkeypatch, tmp_path):
+    rig = Rig(monkeypatch)
+    announced = rig.pipeline.collect(topics.TRACKER)
+    rig.run(0.1)
+    (file := tmp_path / "far_off.yaml").write_text(FORMAT_1)
+    rig.call("load", FileRequest(str(file)))
+    rig.run(0.52)
+    rig.pipeline.send(topics.SESSION, Session(Header(), "next"))
+    rig.run(0.5)
+    first = [gaze.header.stamp > announced[-1].header.stamp for gaze in rig.gaze].index(True)
+    errors = [g.screen_x - t.screen_x for g, t in zip(rig.gaze, rig.truth, strict=True)]
+    assert np.nanmax(errors[first:]) < 0.07 < np.nanmax(errors[:first])

@@ -10,6 +10,7 @@ from support.expectations import unavailable
 from gazegraph.views.monitor.access import HOST
 
 PATIENCE_MS = 60_000
+SMALL_LAPTOP = {"width": 1366, "height": 657}
 
 
 def free_port():
@@ -33,7 +34,7 @@ def browser_page(address):
         browser = playwright.chromium.launch(
             executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
         )
-        page, problems = browser.new_page(viewport={"width": 1440, "height": 860}), []
+        page, problems = browser.new_context(viewport=SMALL_LAPTOP).new_page(), []
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: problems.append(error.message))
         page.on(

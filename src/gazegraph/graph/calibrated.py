@@ -57,11 +57,20 @@ class CalibratedStage(Stage[P], ABC):
         """Return YAML of what it knows of the room, which outlasts the person."""
         return ""
 
+    def published_text(self) -> str:
+        """Return what the topic, and so the bag, holds of the calibration: by default all."""
+        document = self.calibration()
+        return dump_yaml(document) if document else ""
+
+    def last_old_stamp(self, reason: str) -> int:
+        """Return the stamp of the last sample that a change made now does not reach."""
+        return self.last_stamp
+
     def announce(self, reason: str) -> None:
-        """Publish the calibration that holds for samples later than `last_stamp`."""
-        if self._text() != self.announced.document:
+        """Publish the calibration that holds for samples later than `last_old_stamp`."""
+        if self.published_text() != self.announced.document:
             self.note_origin()
-        header = Header(self.last_stamp)
+        header = Header(self.last_old_stamp(reason))
         self.announced = replace(
             self.announced, header=header, session=self.session_id, reason=reason, room=self.room()
         )
@@ -69,7 +78,7 @@ class CalibratedStage(Stage[P], ABC):
 
     def note_origin(self, **origin: Any) -> None:
         """Say how the calibration in force came about, in fields of `Calibration`."""
-        self.announced = Calibration(Header(), "", "", self._text(), **origin)
+        self.announced = Calibration(Header(), "", "", self.published_text(), **origin)
 
     def start(self) -> None:
         self.announce("start")
@@ -79,10 +88,6 @@ class CalibratedStage(Stage[P], ABC):
         self.adopt(parse_yaml(message.document, source) if message.document else None, source)
         self.note_origin(error=message.error, points=message.points, file=message.file)
         self.session_id, self.last_stamp = message.session, message.header.stamp
-
-    def _text(self) -> str:
-        document = self.calibration()
-        return dump_yaml(document) if document else ""
 
     def _note_participant(self, session: Session) -> None:
         self._participant = session.participant
@@ -115,14 +120,18 @@ class CalibratedStage(Stage[P], ABC):
 
 
 def write_calibration(path: Path, document: Document, participant: str) -> None:
-    """Write a calibration, replacing no file but the same participant's of the same kind."""
-    if path.exists():
-        held = read_yaml(path)
-        if held.get("format") != document["format"]:
-            raise InputError(f"{path} exists and holds something else; choose another path")
-        if (owner := str(held.get(OWNER_KEY, ""))) != participant:
-            raise InputError(
-                f"{path} holds the calibration of {owner or 'an unnamed person'}; "
-                "choose another path"
-            )
+    """Write a calibration with its owner's name, if `check_replaceable` allows."""
+    check_replaceable(path, document["format"], participant)
     write_yaml(path, document | {OWNER_KEY: participant} if participant else document)
+
+
+def check_replaceable(path: Path, kind: str, participant: str) -> None:
+    """Refuse a file that exists, unless it is the same participant's, of the same format."""
+    if not path.exists():
+        return
+    held = read_yaml(path)
+    if held.get("format") != kind:
+        raise InputError(f"{path} exists and holds something else; choose another path")
+    if (owner := str(held.get(OWNER_KEY, ""))) != participant:
+        whose = owner or "an unnamed person"
+        raise InputError(f"{path} holds the calibration of {whose}; choose another path")

@@ -122,17 +122,17 @@ class PointCalibratedStage(CalibratedStage[P], Generic[P, Sample, Evidence]):
         name = request.id or next(number for number in numbers if number not in self._points)
         if name not in self._points and len(self._points) >= MAX_POINTS:
             raise InputError(f"there are {MAX_POINTS} points already; solve or reset")
-        request, self._under_way = _unset_as_nan(replace(request, id=name)), True
+        request = _unset_as_nan(replace(request, id=name))
         point = CalibrationPoint(name, *_screen_point(request))
         try:
             look = self.look(request, self.samples_of(request))
         except GazegraphError as error:
             # Only a point on the screen can be shown again, so no other is worth listing.
             if name not in self._looks and math.isfinite(point.screen_x):
-                self._points[name] = replace(point, problem=str(error))
+                self._points[name], self._under_way = replace(point, problem=str(error)), True
                 self._list_points()
             raise
-        self._looks[name], self._points[name] = look, point
+        self._looks[name], self._points[name], self._under_way = look, point, True
         self._list_points()
         return Outcome(message=f"point {name}: {len(self._looks)} in all")
 

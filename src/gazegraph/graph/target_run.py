@@ -22,6 +22,8 @@ from gazegraph.messages.study import Marker, MarkerKind
 GRID_TRIAL = "saccalib 5x5"
 PATIENCE_SECONDS = 4.0
 _POLL_SECONDS = 0.01
+_AT_THE_CAMERA = 0.0, 0.0, 1e-6
+"""A request's target of zeros counts as not given."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,20 @@ class TargetRun:
         self._changed_points = kind == RunKind.CALIBRATION and not adding
         if kind == RunKind.CALIBRATION:
             _wait_until(self._node_knows_session)
-            if not adding:
+            if adding:
+                prepare_to_add(link)
+            else:
                 self._trigger("begin")
         elif kind == RunKind.GRID:
             self._mark(MarkerKind.TRIAL_START, GRID_TRIAL)
         elif adding and (earlier := link.last(topics.VALIDATION)):
             self._checks = {point.id: point for point in earlier.points}
         self._announce()
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether another session has begun."""
+        return self._session() != self.state.session
 
     def show(
         self,
@@ -94,7 +103,8 @@ class TargetRun:
         self._check_session()
         if self.state.kind == RunKind.CALIBRATION:
             self._changed_points = True
-            request = PointRequest(target.label, start, end, target.position, *spot)
+            position = target.position if any(target.position) else _AT_THE_CAMERA
+            request = PointRequest(target.label, start, end, position, *spot)
             added = self._link.call(f"{self._link.node}/add_point", services.ADD_POINT, request)
             problem = "" if added.success else added.message
             return CalibrationPoint(target.label, *spot, problem=problem)
@@ -157,19 +167,26 @@ class TargetRun:
         return not points or points.session == self.state.session
 
     def _check_session(self) -> None:
-        if self._session() != self.state.session:
+        if self.is_outdated:
             raise InputError("a new session began, so the targets were stopped")
 
     def _trigger(self, name: str) -> None:
         ask(self._link.call, f"{self._link.node}/{name}", services.TRIGGER, Empty())
 
     def _mark(self, kind: MarkerKind, label: str) -> None:
-        if self._session() == self.state.session:  # or it would go into the newcomer's bag
+        if not self.is_outdated:  # or it would go into the newcomer's bag
             self._link.send(topics.MARKERS, Marker(Header(self._link.now()), kind, label))
 
     def _announce(self, **changes: Any) -> None:
         self.state = replace(self.state, header=Header(self._link.now()), **changes)
         self._link.send(topics.RUN, self.state)
+
+
+def prepare_to_add(link: Link) -> None:
+    """Close an attempt that a new person cut short, since the node refuses the rest of that."""
+    attempt = link.last(topics.POINTS)
+    if attempt and not attempt.points:
+        ask(link.call, f"{link.node}/cancel", services.TRIGGER, Empty())
 
 
 def _wait_until(condition: Callable[[], bool]) -> bool:

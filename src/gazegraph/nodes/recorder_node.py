@@ -24,8 +24,7 @@ class RecorderNode(StageNode[Recorder]):
 
     def configure(self) -> None:
         super().configure()
-        self.stage.now, self.stage.namespace = self.now, self.node.get_namespace()
-        self.stage.catch_up = self._drain
+        self.stage.catch_up = self._catch_up
         # No executor has this node, so messages wait in DDS until they are taken.
         self._inbox = Node(
             f"_{self.node.get_name()}_inbox",
@@ -49,6 +48,10 @@ class RecorderNode(StageNode[Recorder]):
         super().close()
         self._show_state()
         self._inbox.destroy_node()
+
+    def _catch_up(self) -> None:
+        self._drain()
+        self.later(self._listen_if_wanted)  # the call under way may start a recording
 
     def _tick(self) -> None:
         self.stage.maintain()

@@ -1,56 +1,22 @@
 """The ``monitor`` node."""
 
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from math import inf
 from typing import TYPE_CHECKING, Any
 
-from gazegraph.errors import GazegraphError
-from gazegraph.files.storage import Document
 from gazegraph.graph import topics
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.stage import Stage
-from gazegraph.graph.topics import Topic
-from gazegraph.messages.base import Side
-from gazegraph.messages.services import Service
-from gazegraph.messages.study import Session
-from gazegraph.views.monitor import pictures, snapshot
-from gazegraph.views.monitor.access import DEFAULT_PORT
-from gazegraph.views.monitor.controls import Controls
-from gazegraph.views.monitor.latest import Latest
-from gazegraph.views.monitor.requests import Request
+from gazegraph.graph.target_run import Link
+from gazegraph.graph.topics import Delivery, Topic
+from gazegraph.messages.calibration import Validation
+from gazegraph.views.monitor.access import DEFAULT_PORT, address, list_port, unlist_port
+from gazegraph.views.monitor.calibration_state import CALIBRATION_TOPICS, calibration_topic
+from gazegraph.views.monitor.latest import SHOWN, Latest
 
 if TYPE_CHECKING:
+    from gazegraph.views.monitor.live_page import LivePage
     from gazegraph.views.monitor.server import Server
-
-WATCHED_SECONDS = 3.0
-"""How long after a page's last request the node stays subscribed."""
-_CORNEAL: tuple[Topic[Any], ...] = (
-    topics.WIDE_COLOR,
-    topics.FACE,
-    topics.EYE_IMAGE,
-    topics.EYE_LIMBUS,
-    topics.LENS_STATE,
-    topics.CORNEA_VIEW,
-    topics.CORNEA_FACES,
-    topics.PROFILE,
-)
-_SCREEN: tuple[Topic[Any], ...] = topics.RECALIBRATION, topics.TERMS
-_INFRARED = *_SCREEN, topics.EYE_IMAGE, topics.EYE_FEATURES, topics.MAPPING
-_ANY: tuple[Topic[Any], ...] = (
-    topics.ATTENTION,
-    topics.SCREEN,
-    topics.ALL_TARGETS,
-    topics.TARGET_FRAMES,
-)
-_TOPICS = {
-    "corneal": _CORNEAL,
-    "screen": _SCREEN,
-    "infrared": _INFRARED,
-    "replay": _CORNEAL + _INFRARED,
-}
 
 
 @dataclass(frozen=True)
@@ -58,72 +24,77 @@ class MonitorParameters(Parameters):
     port: int = parameter(
         DEFAULT_PORT, "Port of the page on 127.0.0.1; 0 turns it off", minimum=0, maximum=65535
     )
-    rig: str = parameter("corneal", "Which views and controls the page has", choices=tuple(_TOPICS))
+    rig: str = parameter("", "The rig's name, for the page's title")
 
 
 class Monitor(Stage[MonitorParameters]):
     """Serves the page from which an experimenter watches, calibrates and records.
 
-    It subscribes to nothing unless a page is open and visible.
+    It shows what the graph's nodes publish and offer. Unless a page is open and visible, it
+    subscribes to latched topics alone.
     """
 
     parameters_type = MonitorParameters
+    kept = topics.VALIDATION
 
     def __init__(self, parameters: MonitorParameters) -> None:
         super().__init__(parameters)
         self.latest = latest = Latest()
-        markers, targets = self.advertise(topics.MARKERS), self.advertise(topics.TARGETS)
-        self.controls = Controls(
-            parameters.rig, latest, markers, targets, time.time_ns, _no_services
-        )
+        self._page: LivePage | None = None
         self._server: Server | None = None
-        self._asked = -inf
-        self.on_listening: Callable[[], None] = lambda: None
-        self._keep_session = latest.keeper(topics.SESSION)
-        follow = partial(self.subscribe, when=self.is_watched)
-        follow(topics.GAZE, latest.keeper(topics.GAZE), wants=latest.wants_gaze)
-        follow(topics.DIAGNOSTICS, latest.keep_diagnostics)
-        follow(topics.SESSION, self._on_session)
-        for topic in dict.fromkeys((*_ANY, *_TOPICS[parameters.rig])):
-            follow(topic, latest.keeper(topic))
+        sent: list[Topic[Any]] = [topics.MARKERS, topics.TARGETS, topics.RUN, topics.VALIDATION]
+        self._outlets = {topic: self.advertise(topic) for topic in sent}
+        self.subscribe(topics.SETTINGS, latest.roster.keep_settings)
+        follow = partial(self.subscribe, when=latest.is_watched)
+        follow(topics.GAZE, latest.keep_gaze, wants=latest.wants_gaze)
+        follow(
+            topics.DIAGNOSTICS, lambda said: latest.roster.keep_diagnostics(self.namespace, said)
+        )
+        for topic in SHOWN:
+            listen = self.subscribe if topic.delivery is Delivery.LATCHED else follow
+            listen(topic, partial(latest.keep, topic))
+        for topic in CALIBRATION_TOPICS:
+            self.subscribe(topic, partial(latest.keep, topic), when=partial(self._shows, topic))
 
-    def is_watched(self) -> bool:
-        return time.monotonic() - self._asked < WATCHED_SECONDS
+    @property
+    def page(self) -> "LivePage":
+        """Made at the first request, as drawing needs OpenCV."""
+        if self._page is None:
+            from gazegraph.views.monitor.live_page import LivePage
+
+            rig, namespace = self.parameters.rig, self.namespace.strip("/")
+            title = f"{rig and f'{rig} rig'}{namespace and f' in /{namespace}'}"
+            self._page = self._page or LivePage(title, self.latest, self._link)
+        return self._page
+
+    def restore(self, message: Validation) -> None:
+        self.latest.keep(topics.VALIDATION, message)
 
     def start(self) -> None:
-        if not self.parameters.port:
-            return
-        from gazegraph.views.monitor.server import Server
+        if port := self.parameters.port:
+            from gazegraph.views.monitor.server import Server
 
-        actions: dict[str, Callable[[Request], Any]] = {
-            "overview": self._overview,
-            "live": lambda request: snapshot.live(self.latest, request.stamp("after")),
-            "room": partial(pictures.room, self.latest),
-            "left_eye": partial(pictures.eye, self.latest, side=Side.LEFT),
-            "right_eye": partial(pictures.eye, self.latest, side=Side.RIGHT),
-            "own_view": partial(pictures.own_view, self.latest),
-            "infrared": partial(pictures.infrared, self.latest),
-            **self.controls.actions(),
-        }
-        self._server = Server("live.html", actions, self.parameters.port)
-        self.on_listening()
+            self._server = Server("live.html", lambda: self.page.actions, port)
+            list_port(port)
+            # Not through the logger, which would publish the key on /rosout.
+            print(f"monitor: {address(port)}", flush=True)
+
+    def maintain(self) -> None:
+        if self._page:
+            self._page.runs.cancel_if_abandoned()
 
     def stop(self) -> None:
         if self._server:
+            unlist_port(self._server.port)
             self._server.close()
 
-    def _overview(self, _: Request) -> Document:
-        if not self.is_watched():
-            self.latest.forget()
-        self._asked = time.monotonic()
-        return {"rig": self.parameters.rig, **snapshot.overview(self.latest)}
+    def _shows(self, topic: Topic[Any]) -> bool:
+        return topic is calibration_topic(self.latest)
 
-    def _on_session(self, session: Session) -> None:
-        before = self.latest.last(topics.SESSION)
-        if before and before.id != session.id:
-            self.latest.forget()
-        self._keep_session(session)
+    def _link(self) -> Link:
+        calibrated = self.latest.roster.offering("add_point")
+        node = calibrated.node if calibrated else ""
+        return Link(self.call, self._send, self.now, self.latest.trace, self.latest.last, node)
 
-
-def _no_services(name: str, _: Service[Any, Any], request: object) -> Any:
-    raise GazegraphError(f"{name} cannot be reached without ROS")
+    def _send(self, topic: Topic[Any], message: Any) -> None:
+        self._outlets[topic].publish(message)

@@ -41,7 +41,7 @@ _DOUBLE_CLICK = SECOND
 _RESET_PATIENCE = 2 * SECOND
 _ROOM_QUALITY = 80
 _NOT_SUBSCRIBED = topics.SESSION, topics.SUBJECT
-"""The first is this node's own. The second describes a face, and crops need no cropper."""
+"""The first is this node's own. The second is of use only to the face tracker that made it."""
 _ALWAYS_HEARD = topics.MARKERS, topics.TARGETS
 """Subscribing takes a moment, and an experiment sends these as soon as recording has begun."""
 _ROOM_VIDEO = compressed_topic(topics.WIDE_COLOR)
@@ -74,8 +74,6 @@ class Recorder(Stage[RecorderParameters]):
 
     def __init__(self, parameters: RecorderParameters) -> None:
         super().__init__(parameters)
-        self.now: Callable[[], int] = time.time_ns
-        self.namespace = ""
         self.session = Session(Header(), directory=parameters.directory, consent=parameters.consent)
         self._announced: Session | None = None
         self._may_take_directory = bool(parameters.directory)
@@ -85,7 +83,7 @@ class Recorder(Stage[RecorderParameters]):
         self._next_check = 0.0
         self._gate, self._began = SessionGate(), 0
         self.catch_up: Callable[[], None] = lambda: None
-        """Hands over the messages that a runner holds back, before their bag is closed."""
+        """Hands over the messages that a runner holds back, which precede whatever comes now."""
         self._session = self.advertise(topics.SESSION)
         self.streams: list[Inlet[Any]] = []
         """The inlets that matter only while a bag is open, and need not be decoded."""
@@ -218,6 +216,7 @@ class Recorder(Stage[RecorderParameters]):
             if self._writer and self._lacks_consent():
                 self._close(discard=True)
                 self._update()
+        self.catch_up()
         self._write(topic, message)
 
     def _write(self, topic: Topic[Any], message: Message) -> None:

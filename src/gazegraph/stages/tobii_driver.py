@@ -23,7 +23,7 @@ from gazegraph.graph.driver import Driver
 from gazegraph.graph.health import Level
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.point_calibrated import PointCalibratedStage
-from gazegraph.messages.base import Header, Status
+from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.recalibration import Anchor
 from gazegraph.messages.services import Empty, Outcome, PointRequest
@@ -35,6 +35,7 @@ from gazegraph.sim.tobii import SimulatedTracker
 FORMAT = "tracker-calibration", 1
 PATIENCE_SECONDS = 3.0
 """Silence is reported sooner, but a tracker may take this long to wake."""
+_TAKING_EFFECT = SECOND // 8
 
 
 @dataclass(frozen=True)
@@ -180,6 +181,10 @@ class TobiiDriver(
     def _cancel(self, request: Empty) -> Outcome:
         self._procedure.finish()
         return super()._cancel(request)
+
+    def last_old_stamp(self, reason: str) -> int:
+        """Samples that the tracker has yet to hand over were made under the old calibration."""
+        return self.last_stamp if reason == "start" else self.now() + _TAKING_EFFECT
 
     def calibration(self) -> Document | None:
         model, data = self._procedure.model, base64.b64encode(self._procedure.data).decode()

@@ -4,6 +4,9 @@ import os
 import secrets
 import tempfile
 from contextlib import suppress
+from pathlib import Path
+
+import psutil
 
 from gazegraph.paths import runtime_directory
 
@@ -27,3 +30,22 @@ def access_key() -> str:
 def address(port: int) -> str:
     """Return the address to open. Browsers send what follows # to no server."""
     return f"http://{HOST}:{port}/#{access_key()}"
+
+
+def list_port(port: int) -> None:
+    """Let `live_ports` find this process's live page."""
+    _port_file(port).write_text(str(os.getpid()))
+
+
+def unlist_port(port: int) -> None:
+    _port_file(port).unlink(missing_ok=True)
+
+
+def live_ports() -> list[int]:
+    """Return the ports of this user's running monitors."""
+    holders = {file.suffix[1:]: file.read_text() for file in runtime_directory().glob("monitor.*")}
+    return sorted(int(port) for port, pid in holders.items() if pid and psutil.pid_exists(int(pid)))
+
+
+def _port_file(port: int) -> Path:
+    return runtime_directory() / f"monitor.{port}"

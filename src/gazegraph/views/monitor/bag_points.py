@@ -1,31 +1,50 @@
 """Calibration points clicked in a bag's eye pictures, written as a profile or as a table."""
 
+import math
 import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from gazegraph.errors import GazegraphError, InputError
-from gazegraph.files.storage import Document, atomic_write, write_text
+from gazegraph.files.storage import Document, atomic_write, open_text, protect_inputs
 from gazegraph.graph import topics
+from gazegraph.graph.calibrated import CalibratedStage, check_replaceable, write_calibration
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.graph.stage import stage_type
 from gazegraph.messages.base import SECOND, Side
 from gazegraph.messages.face import EyeCrop, EyeImage
-from gazegraph.messages.services import Empty, PointRequest
+from gazegraph.messages.services import Empty, PointRequest, Solution
 from gazegraph.messages.study import MarkerKind
 from gazegraph.recordings.bag_reader import Bag
 from gazegraph.views import overlays
-from gazegraph.views.monitor.controls import clicked_point, describe
+from gazegraph.views.monitor.access import address
+from gazegraph.views.monitor.controls import clicked_point
 from gazegraph.views.monitor.pictures import crop_geometry
 from gazegraph.views.monitor.requests import Actions, Picture, Request
+from gazegraph.views.monitor.server import Server
 
 _RUN_UP = SECOND // 3
 _REACTION = 6 * SECOND // 10
 _LISTED_MARKERS = 100
+_PROFILE_FORMAT = "gazegraph/profile"
 Click = tuple[int, PointRequest]
 """A frame's number, and what was clicked in it."""
+
+
+@contextmanager
+def bag_page(bag: Bag, out: str | Path, port: int = 0) -> Iterator[str]:
+    """Serve the page on which a bag's calibration points are clicked, and yield its address.
+
+    `out` is a profile (``.yaml``) or a table (``.csv``). Raises `InputError` if the bag has no
+    eye pictures, or if `out` exists and is not such a file of the same participant.
+    """
+    protect_inputs(Path(out), [bag.path, *bag.path.glob("*")])
+    with closing(Server("bag.html", BagPoints(bag, Path(out)).actions, port)) as server:
+        yield address(server.port)
 
 
 class BagPoints:
@@ -39,9 +58,31 @@ class BagPoints:
         self._bag, self._out, self._lock = bag, out, threading.Lock()
         self._frames = bag.count(topics.EYE_IMAGE)
         self._period = max((bag.end - bag.start) // self._frames, 1)
+        sessions = bag.messages(topics.SESSION)
+        self._participant = next((s.participant for s in sessions if s.participant), "")
+        # As in the exported tables, time starts at the first sample of gaze.
+        first = next(bag.messages(topics.GAZE if topics.GAZE in bag else topics.EYE_IMAGE))
+        self._zero: int = first.header.stamp
+        self._is_table = out.suffix.lower() == ".csv"
+        self._check_out()
 
     def actions(self) -> Actions:
-        return {"bag": self._describe, "eye": self._eye, "write": self._write}
+        return {"bag": self._describe, "time": self._time, "eye": self._eye, "write": self._write}
+
+    def _check_out(self) -> None:
+        if not self._is_table:
+            check_replaceable(self._out, _PROFILE_FORMAT, self._participant)
+        elif self._out.exists():
+            with open_text(self._out) as table:
+                names = table.readline().strip().split(",")
+                is_ours = names[-1] == "bag" and table.readline().strip().endswith(self._identity)
+            if not is_ours:
+                raise InputError(f"{self._out} exists and is not of this bag; choose another path")
+
+    @property
+    def _identity(self) -> str:
+        """Unlike its path, this survives a move."""
+        return f"from {self._bag.start} ns"
 
     def _describe(self, _: Request) -> Document:
         with self._lock:
@@ -56,7 +97,6 @@ class BagPoints:
             "start": str(self._bag.start),
             "out": self._out.name,
             "frames": self._frames,
-            "period": self._period / SECOND,
             "markers": shown[:_LISTED_MARKERS],
         }
 
@@ -74,6 +114,10 @@ class BagPoints:
     def _frame(self, request: Request) -> int:
         return int(request.number("frame", 0, self._frames))
 
+    def _time(self, request: Request) -> Document:
+        images = self._read(self._frame(request))
+        return {"seconds": (images[0].header.stamp - self._zero) / SECOND if images else None}
+
     def _eye(self, request: Request) -> Picture | None:
         side = request.number("side", 0, 1)
         for image in self._read(self._frame(request)):
@@ -85,9 +129,8 @@ class BagPoints:
 
     def _write(self, request: Request) -> Document:
         clicks = [(self._frame(point), clicked_point(point)) for point in request.parts("points")]
-        if self._out.suffix.lower() == ".csv":
-            return self._write_table(clicks)
-        return self._write_profile(clicks)
+        self._check_out()
+        return self._write_table(clicks) if self._is_table else self._write_profile(clicks)
 
     def _write_profile(self, clicks: list[Click]) -> Document:
         """The live graph's own stages and services do the work, so the profile is the same."""
@@ -96,7 +139,6 @@ class BagPoints:
             for kind in map(stage_type, ("limbus_tracker", "gaze_estimator"))
         )
         pipeline = Pipeline([tracker, estimator])
-        profiles = pipeline.collect(topics.PROFILE)
         with pipeline:
             for frame, point in clicks:
                 for image in self._read(frame, _RUN_UP):
@@ -107,8 +149,9 @@ class BagPoints:
             solution = estimator.endpoints["solve"].call(Empty())
         if not solution.success:
             raise GazegraphError(solution.message)
-        write_text(self._out, profiles[-1].document)
-        return describe(solution) | {"message": f"wrote {self._out}: {solution.message}"}
+        assert isinstance(estimator, CalibratedStage)
+        write_calibration(self._out, estimator.calibration() or {}, self._participant)
+        return {"message": f"wrote {self._out}: {solution.message}", "points": _verdicts(solution)}
 
     def _write_table(self, clicks: list[Click]) -> Document:
         from gazegraph.files.tables import write_table
@@ -128,7 +171,7 @@ class BagPoints:
         """Store the crop beside the table, and return its row in the crop's own pixels."""
         eye, info = Side(point.side).name.lower(), crop.view.camera_info
         file = Path(f"{self._out.stem}_eyes") / f"{point.end}_{eye}.jpg"
-        with atomic_write(self._out.parent / file) as partial:
+        with atomic_write(self._out.parent / file, private=True) as partial:
             partial.write_bytes(crop.image.data.tobytes())
         (fx, _, cx), (_, fy, cy), _ = info.image_matrix().tolist()
         full = np.array([point.reflection_u, point.reflection_v])
@@ -143,4 +186,19 @@ class BagPoints:
             "depth_mm": 1000 * crop.view.depth,
             "reflection_u": u,
             "reflection_v": v,
+            "bag": self._identity,
         }
+
+
+def _verdicts(solution: Solution) -> dict[str, str]:
+    """Say of each point how far off it is, or why it was not used."""
+    verdicts = {}
+    for name, error in zip(solution.ids, solution.errors.tolist(), strict=True):
+        size = f"{math.degrees(error):.1f}°" if math.isfinite(error) else ""
+        if name not in solution.rejected:
+            verdicts[name] = size or "used"
+        else:
+            verdicts[name] = (
+                f"left out, {size} off" if size else "not used: click this eye in more frames"
+            )
+    return verdicts

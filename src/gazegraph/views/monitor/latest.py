@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable
+from math import inf
 from typing import Any
 
 from gazegraph.graph import topics
@@ -11,9 +11,21 @@ from gazegraph.graph.stage import M
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.camera import Image
-from gazegraph.messages.diagnostics import DiagnosticArray, DiagnosticStatus
 from gazegraph.messages.gaze import Gaze
+from gazegraph.messages.study import Session
+from gazegraph.views.monitor.roster import Roster
 
+SHOWN: tuple[Topic[Any], ...] = (
+    *(topics.SESSION, topics.TERMS, topics.PLAYBACK, topics.SCREEN, topics.RECALIBRATION),
+    *(topics.POINTS, topics.VALIDATION, topics.RUN, topics.CUES, topics.LENS_STATE),
+    *(topics.ATTENTION, topics.ALL_TARGETS, topics.TARGET_FRAMES),
+    *(topics.WIDE_COLOR, topics.FACE, topics.PEOPLE, topics.PEOPLE_GAZE, topics.PEOPLE_ATTENTION),
+    *(topics.EYE_IMAGE, topics.EYE_LIMBUS, topics.EYE_FEATURES),
+    *(topics.CORNEA_VIEW, topics.CORNEA_FACES),
+)
+"""What the page can show beside gaze and calibrations, on whichever rig publishes it."""
+WATCHED_SECONDS = 3.0
+"""How long after a page's last request the node stays subscribed."""
 FRESH_SECONDS = 1.5
 _KEPT_MESSAGES = 30
 _KEPT_IMAGES = 3
@@ -26,27 +38,38 @@ class Latest:
     """Written by the node's thread and read by the server's."""
 
     def __init__(self) -> None:
-        self.namespace = "/"
+        self.roster = Roster()
         self._lock = threading.Lock()
-        self._messages: dict[str, deque[tuple[float, Any]]] = defaultdict(deque)
+        self._messages: dict[Topic[Any], deque[tuple[float, Any]]] = defaultdict(deque)
         self._trace: deque[Gaze] = deque(maxlen=_KEPT_SAMPLES)
         self._gaze_stamps: deque[int] = deque(maxlen=_RATE_SECONDS * 1200)
-        self._nodes: dict[str, tuple[float, DiagnosticStatus]] = {}
+        self._asked = -inf
 
-    def keeper(self, topic: Topic[M]) -> Callable[[M], None]:
-        """Return the one handler of a topic."""
-        count = _KEPT_IMAGES if topic.kind is Image else _KEPT_MESSAGES
-        self._messages[topic.name] = deque(maxlen=count)
+    def watch(self) -> None:
+        """Note a page's request."""
+        if not self.is_watched():
+            self._forget_samples()
+            self.roster.listen_afresh()
+        self._asked = time.monotonic()
 
-        def keep(message: M) -> None:
-            with self._lock:
-                self._messages[topic.name].append((time.monotonic(), message))
-                if isinstance(message, Gaze):
-                    if self._trace and message.header.stamp < self._trace[-1].header.stamp:
-                        self._trace.clear()
-                    self._trace.append(message)
+    def is_watched(self) -> bool:
+        return time.monotonic() - self._asked < WATCHED_SECONDS
 
-        return keep
+    def keep(self, topic: Topic[M], message: M) -> None:
+        if isinstance(message, Session) and (self.last(topics.SESSION) or message).id != message.id:
+            self._forget_samples()
+        with self._lock:
+            kept = self._messages[topic]
+            kept.append((time.monotonic(), message))
+            if len(kept) > (_KEPT_IMAGES if topic.kind is Image else _KEPT_MESSAGES):
+                kept.popleft()
+
+    def keep_gaze(self, gaze: Gaze) -> None:
+        self.keep(topics.GAZE, gaze)
+        with self._lock:
+            if self._trace and gaze.header.stamp < self._trace[-1].header.stamp:
+                self._trace.clear()
+            self._trace.append(gaze)
 
     def wants_gaze(self, stamp: int) -> bool:
         """Count every sample, and take only as many as a page can show."""
@@ -57,29 +80,20 @@ class Latest:
             self._gaze_stamps.append(stamp)
         return stamp // _SLOT != last // _SLOT
 
-    def keep_diagnostics(self, array: DiagnosticArray) -> None:
-        """``/diagnostics`` also carries the robot's other nodes, and other rigs."""
+    def _forget_samples(self) -> None:
         with self._lock:
-            for status in array.status:
-                if status.name.rpartition("/")[:2] == (self.namespace.rstrip("/"), "/"):
-                    self._nodes[status.name] = time.monotonic(), status
-
-    def forget(self) -> None:
-        """Drop all but the latched messages, which are not sent again while subscribed."""
-        with self._lock:
-            for name, kept in self._messages.items():
-                if topics.BY_NAME[name].delivery is not Delivery.LATCHED:
+            for topic, kept in self._messages.items():
+                if topic.delivery is not Delivery.LATCHED:
                     kept.clear()
             self._trace.clear()
             self._gaze_stamps.clear()
-            self._nodes.clear()
 
     def recent(self, topic: Topic[M]) -> list[M]:
         """Return the messages that still hold, newest first."""
         lasting = topic.delivery is Delivery.LATCHED
         since = 0.0 if lasting else time.monotonic() - FRESH_SECONDS
         with self._lock:
-            return [m for heard, m in reversed(self._messages[topic.name]) if heard >= since]
+            return [m for heard, m in reversed(self._messages[topic]) if heard >= since]
 
     def last(self, topic: Topic[M]) -> M | None:
         return next(iter(self.recent(topic)), None)
@@ -98,8 +112,3 @@ class Latest:
             stamps = [stamp for stamp in stamps if stamp >= stamps[-1] - _RATE_SECONDS * SECOND]
         span = stamps[-1] - stamps[0] if stamps else 0
         return (len(stamps) - 1) * SECOND / span if span > 0 else 0.0
-
-    def nodes(self) -> list[tuple[float, DiagnosticStatus]]:
-        """Return each node's last word and its age in seconds."""
-        with self._lock:
-            return [(time.monotonic() - t, s) for _, (t, s) in sorted(self._nodes.items())]

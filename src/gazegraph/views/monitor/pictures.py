@@ -1,6 +1,7 @@
 """The live page's pictures, drawn only when it asks for them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeVar
 
 import cv2
@@ -76,6 +77,30 @@ def own_view(latest: Latest, _: Request) -> Picture | None:
         "height": view.height,
     }
     return Picture(picture, geometry)
+
+
+PICTURES: dict[str, Callable[[Latest, Request], Picture | None]] = {
+    "room": room,
+    "right_eye": partial(eye, side=Side.RIGHT),
+    "left_eye": partial(eye, side=Side.LEFT),
+    "own_view": own_view,
+    "infrared": infrared,
+}
+
+
+def available(latest: Latest) -> list[str]:
+    """Return the names of the pictures that the graph gives at the moment."""
+    sides = {crop.view.side for frame in latest.recent(topics.EYE_IMAGE) for crop in frame.crops}
+    is_infrared = bool(latest.last(topics.EYE_FEATURES))
+    has_limbus = bool(latest.last(topics.EYE_LIMBUS))
+    given = {
+        "room": latest.last(topics.WIDE_COLOR),
+        "right_eye": has_limbus and Side.RIGHT in sides,
+        "left_eye": has_limbus and Side.LEFT in sides,
+        "own_view": latest.last(topics.CORNEA_VIEW),
+        "infrared": is_infrared and sides,
+    }
+    return [name for name in PICTURES if given[name]]
 
 
 def read_view(geometry: Request) -> CorneaView:

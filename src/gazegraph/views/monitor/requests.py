@@ -8,6 +8,9 @@ from typing import Any
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
 from gazegraph.files.storage import Document
+from gazegraph.messages.base import Header
+
+_JPEG_QUALITY = 85
 
 
 class Request:
@@ -40,6 +43,9 @@ class Request:
             raise InputError(f"{name} must be a stamp in nanoseconds")
         return int(digits)
 
+    def screen_point(self) -> tuple[float, float]:
+        return self.number("x", 0, 1), self.number("y", 0, 1)
+
     def flag(self, name: str) -> bool:
         return self._fields.get(name) is True
 
@@ -59,6 +65,11 @@ class Picture:
 
     pixels: Pixels
     geometry: Document = field(default_factory=dict)
+
+    def jpeg(self) -> bytes:
+        from gazegraph.messages.images import compress  # OpenCV, only once a page is open
+
+        return compress(Header(), self.pixels, _JPEG_QUALITY).data.tobytes()
 
 
 Actions = Mapping[str, Callable[[Request], Document | Picture | None]]

@@ -11,15 +11,12 @@ from pathlib import Path
 from aiohttp import web
 
 from gazegraph.errors import GazegraphError, InputError
-from gazegraph.messages.base import Header
-from gazegraph.messages.images import compress
 from gazegraph.views.monitor.access import HOST, access_key
 from gazegraph.views.monitor.requests import Actions, Picture, Request
 
 STATIC = Path(__file__).parent / "static"
 _LOCAL_NAMES = HOST, "localhost"
 _MAX_REQUEST_BYTES = 2**16
-_JPEG_QUALITY = 85
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -37,10 +34,11 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 class Server:
     """Runs on its own thread until `close`. ``POST /api/NAME`` calls the action of that name.
 
-    Actions run on worker threads, several at a time. Port 0 takes any free one.
+    `actions` gives them when a page asks. They run on worker threads, several at a time.
+    Port 0 takes any free one.
     """
 
-    def __init__(self, page: str, actions: Actions, port: int) -> None:
+    def __init__(self, page: str, actions: Callable[[], Actions], port: int) -> None:
         self._page, self._actions, self._key = page, actions, access_key().encode()
         try:
             listener = socket.create_server((HOST, port))
@@ -74,24 +72,23 @@ class Server:
         key = request.headers.get("X-Key", "").encode(errors="replace")
         if not hmac.compare_digest(key, self._key):
             return _refusal(401, "open the full address, which 'gazegraph monitor' prints")
-        if (name := request.match_info["action"]) not in self._actions:
-            return _refusal(404, "this monitor has no such action; reload the page")
         try:
             fields = json.loads(await request.read())
         except (ValueError, RecursionError):
             return _refusal(400, "the request must be a JSON object")
-        return await asyncio.to_thread(self._answer, name, fields)
+        return await asyncio.to_thread(self._answer, request.match_info["action"], fields)
 
     def _answer(self, name: str, fields: object) -> web.Response:
+        if not (action := self._actions().get(name)):
+            return _refusal(404, "this monitor has no such action; reload the page")
         try:
-            answer = self._actions[name](Request(fields))
+            answer = action(Request(fields))
         except (GazegraphError, OSError) as error:
             return _refusal(400, str(error))
         if not isinstance(answer, Picture):
             return web.json_response(answer)
-        jpeg = compress(Header(), answer.pixels, _JPEG_QUALITY).data.tobytes()
         headers = {"X-Geometry": json.dumps(answer.geometry)}
-        return web.Response(body=jpeg, content_type="image/jpeg", headers=headers)
+        return web.Response(body=answer.jpeg(), content_type="image/jpeg", headers=headers)
 
 
 @web.middleware

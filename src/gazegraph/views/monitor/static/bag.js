@@ -7,7 +7,6 @@ const bag = await ask("bag").catch((error) => {
   showOffline(error);
   throw error;
 });
-const seconds = (frame) => `${(frame * bag.period).toFixed(2)} s`;
 const storageKey = `points of ${bag.name} ${bag.start}`;
 // Kept in the tab, so that reloading loses no click.
 let points = JSON.parse(sessionStorage.getItem(storageKey)) ?? [];
@@ -19,8 +18,10 @@ async function showFrame() {
   loading = true;
   const frame = $("frame").valueAsNumber;
   try {
-    await Promise.all(figures.map((figure) => showEye(figure, frame)));
-    $("time").textContent = seconds(frame);
+    const { seconds } = await ask("time", { frame });
+    const time = seconds === null ? "no frame" : `${seconds.toFixed(2)} s`;
+    await Promise.all(figures.map((figure) => showEye(figure, frame, time)));
+    $("time").textContent = time;
     showOffline(null);
   } catch (error) {
     showOffline(error);
@@ -29,14 +30,14 @@ async function showFrame() {
   if (frame !== $("frame").valueAsNumber) showFrame();
 }
 
-async function showEye(figure, frame) {
+async function showEye(figure, frame, time) {
   const canvas = figure.firstElementChild;
   const picture = await ask("eye", { frame, side: Number(figure.dataset.side) });
   figure.classList.toggle("stale", !picture);
   canvas.onclick = picture && ((event) => {
     const pixel = pixelOf(event);
     const point = { ...reflectionPoint(picture.geometry, pixel), frame, pixel };
-    point.id = `${seconds(frame)}, ${figure.lastElementChild.textContent.toLowerCase()}`;
+    point.id = `${time}, ${figure.lastElementChild.textContent.toLowerCase()}`;
     setPoints([...points.filter((other) => !isSame(other, point)), point]);
   });
   if (!picture) return;
@@ -66,10 +67,9 @@ function setPoints(changed, measured = {}) {
 }
 
 onClick("write", async () => {
-  const { message, errors: degrees = {}, rejected = [] } = await ask("write", { points })
+  const { message, points: verdicts } = await ask("write", { points })
     .catch((error) => ({ message: `nothing was written: ${error.message}` }));
-  const texts = Object.entries(degrees).map(([id, error]) => [id, rejected.includes(id) ? "left out" : `${error?.toFixed(1)}°`]);
-  setPoints(points, Object.fromEntries(texts));
+  setPoints(points, verdicts);
   $("outcome").textContent = sentence(message);
 });
 

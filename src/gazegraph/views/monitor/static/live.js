@@ -1,12 +1,18 @@
 // The live page: asks for the graph's state while it is visible, and shows it.
 
-import { forgetPoints, showCalibration } from "./calibration.js";
+import { forgetPerson, showCalibration } from "./calibration.js";
 import { drawMap, drawTrace, TRACE_SECONDS } from "./charts.js";
-import { $, ask, element, fillList, hasChanged, onClick, reporting, sentence, showOffline, sleep } from "./page.js";
+import { doubtHealth, showHealth } from "./health.js";
+import { $, ask, element, fillList, hasChanged, inWords, poll, reporting, sentence, setPill, showOffline, sleep } from "./page.js";
+import { hasEyeContact, showCues, showPeople, targetInWords } from "./people.js";
 import { refreshPictures } from "./pictures.js";
+import { followRun, ownRun } from "./runs.js";
+import { showRecording, showSession } from "./session.js";
 import { isPresenting } from "./stimuli.js";
 
 const LISTED_LOOKS = 5;
+const KEPT_LOOKS = 40;
+const LATE_SECONDS = 0.5;
 let overview = null;
 let stamp = "0";
 let samples = [];
@@ -15,7 +21,7 @@ let looks = [];
 async function repeat(seconds, work) {
   for (;;) {
     const pause = sleep(seconds);
-    if (!document.hidden || isPresenting()) await work().catch(goOffline);
+    if (!document.hidden || isPresenting() || ownRun()) await work().catch(goOffline);
     await pause;
   }
 }
@@ -23,55 +29,11 @@ async function repeat(seconds, work) {
 function goOffline(error) {
   overview = null;
   showOffline(error);
-  showRecording(null);
+  showRecording();
+  showAttention(null);
+  showPeople(null);
+  doubtHealth();
   setPill($("status"), "Not connected");
-}
-
-function setPill(pill, text, tone = "") {
-  if (pill.textContent !== text) pill.textContent = text;
-  pill.className = `pill ${tone}`;
-}
-
-function showRecording(session) {
-  const on = Boolean(session?.recording);
-  const text = on ? "● Recording" : session ? "Not recording" : "Recording unknown";
-  setPill($("recording"), text, on ? "live" : "");
-  document.body.classList.toggle("recording", on);
-  document.title = `${on ? "● REC " : ""}gazegraph monitor`;
-}
-
-let sessionId;
-function showSession({ session, terms }) {
-  showRecording(session);
-  if (session && session.id !== sessionId) {
-    if (sessionId !== undefined) forgetPoints();
-    [sessionId, samples, looks] = [session.id, [], []];
-  }
-  $("participant-now").textContent = session?.participant ?? "";
-  $("record").textContent = session?.recording ? "Stop recording" : "Record";
-  Object.assign($("bag"), { textContent: session?.bag ? `Into ${session.bag.split("/").slice(-2).join("/")}` : "", title: session?.bag ?? "" });
-  $("terms").textContent = terms?.attribution ?? "";
-}
-
-const nodeRows = new Map();
-function showHealth({ rates, validShare, lens, nodes }) {
-  const centimetres = (metres) => (metres === null ? "?" : (100 * metres).toFixed(1));
-  fillList($("readings"), [
-    ...Object.entries(rates)
-      .filter(([name, rate]) => rate || name === "gaze")
-      .map(([name, rate]) => [sentence(name), `${rate.toFixed(0)} Hz`]),
-    ["Valid gaze", validShare === null ? "–" : `${(100 * validShare).toFixed(0)} %`],
-    ...(lens ? [[`Focus (${lens.mode})`, `${centimetres(lens.focus)} cm, eye at ${centimetres(lens.subject)}`]] : []),
-  ]);
-  for (const { name, level, message, values } of nodes) {
-    // Rows are kept, so that one that was opened stays open.
-    if (!nodeRows.has(name)) nodeRows.set(name, element("details", {}, element("summary"), element("dl")));
-    const row = Object.assign(nodeRows.get(name), { className: level });
-    row.firstChild.textContent = level === "ok" ? name : `${name}: ${message}`;
-    fillList(row.lastChild, values);
-  }
-  const names = nodes.map(({ name }) => name);
-  if (hasChanged("nodes", names)) $("nodes").replaceChildren(...names.map((name) => nodeRows.get(name)));
 }
 
 function showMarked(names) {
@@ -82,61 +44,70 @@ function showMarked(names) {
   );
 }
 
+function showPlayback(playback) {
+  const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+  const { bag, position, duration, ended } = playback ?? {};
+  $("playback").textContent = playback ? `${bag}: ${ended ? "ended at" : `${clock(position)} of`} ${clock(duration)}` : "";
+}
+
 async function refreshOverview() {
-  overview = await ask("overview");
+  const run = ownRun();
+  overview = await poll("overview", { run });
   showOffline(null);
-  $("rig").textContent = `${overview.rig} rig${overview.namespace === "/" ? "" : ` in ${overview.namespace}`}`;
-  for (const part of document.querySelectorAll("[data-rigs]")) {
-    if (part.dataset.rigs.includes(overview.rig)) part.hidden = false;
+  if (overview.session && hasChanged("session", overview.session.id)) {
+    [samples, looks] = [[], []];
+    $("frozen").close();
+    forgetPerson();
   }
+  $("rig").textContent = overview.title;
+  followRun(run, overview);
+  showPlayback(overview.playback);
   showSession(overview);
   showHealth(overview);
   showMarked(overview.marked);
   showCalibration(overview);
+  showCues(overview);
 }
 
 function showAttention(attention) {
-  const { target, known, probability, dwell, start, eyeContact } = attention ?? {};
+  const { target, status, candidates, probability, dwell, start } = attention ?? {};
   if (target) {
-    if (looks.at(-1)?.start !== start) looks = [...looks.slice(-40), { target, start }];
+    if (looks.at(-1)?.start !== start) looks = [...looks.slice(-KEPT_LOOKS), { target, start }];
     looks.at(-1).dwell = dwell;
   }
-  $("target").textContent = target || (known ? "no target" : "unknown");
-  $("target").className = target ? "named" : "";
-  const certainty = known ? `, ${(100 * probability).toFixed(0)} % probable` : "";
-  $("look").textContent = target ? `for ${dwell.toFixed(1)} s${certainty}` : "";
-  $("eye-contact").hidden = !eyeContact;
+  const isUnsure = status === "UNSURE";
+  $("target").textContent = targetInWords(attention);
+  $("target").className = target && !isUnsure ? "named" : "";
+  const certainty = status === "VALID" ? `, ${(100 * probability).toFixed(0)} % probable` : "";
+  const perhaps = isUnsure && candidates.length ? `perhaps ${candidates.slice(0, 2).join(" or ")}` : "";
+  $("look").textContent = target && !isUnsure ? `for ${dwell.toFixed(1)} s${certainty}` : perhaps;
+  $("eye-contact").hidden = !hasEyeContact(attention);
   const earlier = (target ? looks.slice(0, -1) : looks).slice(-LISTED_LOOKS).reverse();
   fillList($("looks"), earlier.map((look) => [look.target, `${look.dwell.toFixed(1)} s`]));
 }
 
+function showStatus(status) {
+  if (overview.playback?.ended) setPill($("status"), "Ended");
+  else if (status && overview.delay > LATE_SECONDS) setPill($("status"), `Gaze is ${overview.delay.toFixed(1)} s late`, "warn");
+  else if (status === "VALID") setPill($("status"), "Tracking", "good");
+  else setPill($("status"), sentence(inWords(status ?? "no gaze")), "warn");
+}
+
 async function refreshGaze() {
-  if (!overview) return;
-  const live = await ask("live", { after: stamp });
+  const live = overview && (await poll("live", { after: stamp }));
+  if (!live || !overview) return;
   if (BigInt(live.stamp) < BigInt(stamp)) [samples, looks] = [[], []];
   stamp = live.stamp;
   samples = [...samples, ...live.samples].filter(([time]) => time > stamp / 1e9 - TRACE_SECONDS);
-  if (live.status === "VALID") setPill($("status"), "Tracking", "good");
-  else setPill($("status"), sentence((live.status ?? "no gaze").toLowerCase().replaceAll("_", " ")), "warn");
+  showStatus(live.status);
   showAttention(live.attention);
+  showPeople(live.people);
   drawMap($("map"), live, samples);
   drawTrace($("trace"), samples, looks);
 }
-
-function takeConsent() {
-  // Consent is one person's, so the box never stays ticked for the next.
-  const given = $("consent").checked;
-  $("consent").checked = false;
-  return given;
-}
-
-onClick("start-session", () => ask("start_session", { participant: $("participant").value, consent: takeConsent() }));
-onClick("record", () =>
-  overview?.session?.recording ? ask("stop_recording") : ask("start_recording", { consent: takeConsent() }),
-);
 
 // While targets fill this screen nobody sees the rest, and the tracker can use the time.
 const unlessCovered = (work) => async () => document.fullscreenElement || work();
 repeat(0.5, refreshOverview);
 repeat(1 / 15, unlessCovered(refreshGaze));
-repeat(1 / 10, unlessCovered(() => overview && refreshPictures(overview.rig)));
+repeat(1 / 10, unlessCovered(() => refreshPictures(overview?.pictures ?? [])));

@@ -11,11 +11,12 @@ export const $ = (id) => document.getElementById(id);
 export const sleep = (seconds) => new Promise((done) => setTimeout(done, seconds * 1000));
 
 /** Call an action. The answer is its JSON, or {bitmap, geometry} if it is a picture. */
-export async function ask(action, fields = {}) {
+export async function ask(action, fields = {}, options = {}) {
   const response = await fetch(`/api/${action}`, {
     method: "POST",
     headers: { "X-Key": localStorage.getItem("key") ?? "" },
     body: JSON.stringify(fields),
+    ...options,
   }).catch(() => {
     throw new Error("gazegraph does not answer; has it been stopped?");
   });
@@ -28,6 +29,10 @@ export async function ask(action, fields = {}) {
   return answer;
 }
 
+const PATIENCE_SECONDS = 3;
+/** Ask for what is shown as the present, which a hung node must not hold up. */
+export const poll = (action, fields) => ask(action, fields, { signal: AbortSignal.timeout(1000 * PATIENCE_SECONDS) });
+
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -35,6 +40,17 @@ export function element(tag, properties = {}, ...children) {
 }
 
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const inWords = (constant) => constant.toLowerCase().replaceAll("_", " ");
+
+/** Say where [right, down] degrees lie for the person. */
+export const placeInWords = ([x, y]) =>
+  `${Math.abs(x).toFixed(0)}° ${x < 0 ? "left" : "right"}, ${Math.abs(y).toFixed(0)}° ${y < 0 ? "up" : "down"}`;
+
+export function setPill(pill, text, tone = "") {
+  if (pill.textContent !== text) pill.textContent = text;
+  pill.className = `pill ${tone}`;
+}
 
 export function fillList(list, pairs) {
   list.replaceChildren(...pairs.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
@@ -66,7 +82,9 @@ export const reporting = (handler) => async (event) => {
 };
 
 export function onClick(id, handler) {
-  $(id).onclick = reporting(handler);
+  const act = reporting(handler);
+  // The second half of a double click would undo or repeat the first.
+  $(id).onclick = (event) => event.detail < 2 && act(event);
 }
 
 export function showOffline(error) {

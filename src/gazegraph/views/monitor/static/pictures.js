@@ -1,16 +1,17 @@
 // The live pictures, and what a click in each does.
 
 import { addClickedPoint } from "./calibration.js";
-import { $, ask, drawRing, paint, pixelOf, reflectionPoint, reporting } from "./page.js";
+import { $, ask, drawRing, paint, pixelOf, poll, reflectionPoint, reporting } from "./page.js";
 
 const figures = [...document.querySelectorAll("[data-picture]")];
 const frozen = $("frozen").querySelector("canvas");
 
-export function refreshPictures(rig) {
-  const shown = figures.filter((figure) => rig === "replay" || figure.dataset.rigs === rig);
-  return Promise.all(shown.map(async (figure) => {
+/** A picture that has once been given keeps its place. */
+export function refreshPictures(available) {
+  return Promise.all(figures.map(async (figure) => {
+    const name = figure.dataset.picture;
     // A picture that cannot be decoded is the camera's fault, which Health names.
-    const picture = await ask(figure.dataset.picture).catch(() => null);
+    const picture = available.includes(name) && (await poll(name).catch(() => null));
     figure.classList.toggle("stale", !picture);
     if (picture) {
       figure.hidden = false;

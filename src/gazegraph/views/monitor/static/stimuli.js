@@ -1,17 +1,21 @@
 // Full-screen targets, on this screen or in the participant's window.
 
-import { $, ask, sleep } from "./page.js";
+import { $, sleep } from "./page.js";
 
 const TURN = 2 * Math.PI;
-let participantWindow = null;
-let presenting = false;
+let presenting = null;
 
-export const isPresenting = () => presenting;
+export const isPresenting = () => Boolean(presenting);
+export const stopPresenting = () => presenting?.cancel();
+
+/** The participant's window makes itself known here. */
+const secondScreen = () => (window.participantWindow?.closed === false ? window.participantWindow : null);
 
 export function openParticipantWindow() {
-  participantWindow = open("/static/participant.html", "participant", "popup,width=720,height=480");
-  if (!participantWindow) throw new Error("the browser blocked the window; allow pop-ups for this page");
-  participantWindow.onload = ({ target: page }) => (page.onclick = () => page.getElementById("stimuli").requestFullscreen());
+  if (secondScreen()) return secondScreen().focus();
+  if (!open("/static/participant.html", "participant", "popup,width=720,height=480")) {
+    throw new Error("the browser blocked the window; allow pop-ups for this page");
+  }
 }
 
 function circle(context, x, y, radius, fillStyle) {
@@ -73,6 +77,10 @@ class Presentation {
     Object.assign(this, { canvas, background, view: canvas.ownerDocument.defaultView });
   }
 
+  cancel() {
+    this.#cancelled = true;
+  }
+
   onKey = (event) => {
     event.preventDefault();
     this.#pressed ||= event.key === " ";
@@ -98,16 +106,10 @@ class Presentation {
     this.#items.push({ figure, x, y, since: performance.now() + 1000 * seconds });
   }
 
-  /** Show one target while `work` runs, between its two markers. */
-  async show(figure, { x, y, id }, work) {
+  /** Show this target alone. */
+  show(figure, { x, y }) {
     this.#items = [{ figure, x, y, since: performance.now() }];
     this.#pressed = false;
-    const announced = ask("marker", { kind: "STIMULUS_ON", label: id, x, y });
-    try {
-      return (await Promise.all([work(), announced]))[0];
-    } finally {
-      await ask("marker", { kind: "STIMULUS_OFF", label: id });
-    }
   }
 
   async wait(seconds, forKey = false) {
@@ -115,7 +117,7 @@ class Presentation {
     do {
       await sleep(Math.min(0.05, Math.max(end - performance.now(), 0) / 1000 || 0.05));
       // In a window, the targets would not be where the screen's geometry puts them.
-      if (this.#cancelled || this.view.closed || !this.view.document.fullscreenElement) {
+      if (this.#cancelled || this.view.closed || !this.canvas.matches(":fullscreen") || this.view.document !== this.canvas.ownerDocument) {
         throw new Error("stopped before the last target");
       }
     } while (performance.now() < end || (forKey && !this.#pressed));
@@ -125,21 +127,21 @@ class Presentation {
 /** Run `procedure(presentation)` in full screen. */
 export async function present(background, procedure) {
   if (presenting) throw new Error("targets are being shown already");
-  const apart = participantWindow && !participantWindow.closed;
-  const canvas = apart ? participantWindow.document.fullscreenElement : $("stimuli");
+  const apart = secondScreen();
+  const canvas = apart ? apart.document.fullscreenElement : $("stimuli");
   if (!canvas) throw new Error("click in the participant's window first, so that it fills its screen");
   const presentation = new Presentation(canvas, background);
   const windows = [window, presentation.view];
   try {
-    presenting = true;
+    presenting = presentation;
     canvas.hidden = false;
     if (!apart) await canvas.requestFullscreen();
     windows.forEach((view) => view.addEventListener("keydown", presentation.onKey));
     presentation.draw();
     await presentation.wait(0.8);
-    await procedure(presentation);
+    return await procedure(presentation);
   } finally {
-    presenting = false;
+    presenting = null;
     windows.forEach((view) => view.removeEventListener("keydown", presentation.onKey));
     $("stimuli").hidden = true;
     if (document.fullscreenElement) await document.exitFullscreen();
