@@ -125,7 +125,7 @@ class FaceTracker(CalibratedStage[FaceTrackerParameters]):
         known = roster.known.get(self._tracker.subject)
         return subject_file.face_document(roster.describer, known.gallery) if known else None
 
-    def _text(self) -> str:
+    def published_text(self) -> str:
         """Publish only the ids and where the face is kept, since anyone may record a topic."""
         subject, last_id = self._tracker.subject, self._tracker.roster.last_id
         ids = {"subject": subject, "last_id": last_id, "kept_in": self._keepsake.name}
