@@ -30,8 +30,11 @@ class Bench:
             rig.narrow[0], motors={controller: replace(motor, speed=4 * motor.speed, **changes)}
         )
         save_rig(folder / "rig.yaml", rig.with_camera(camera))
-        self.lens = SimulatedLens(folder / "lens", controller, rig.narrow[0])
-        self.lens.motor.motor = replace(motor, speed=4 * motor.speed)
+        self.lens = SimulatedLens(
+            folder / "lens",
+            controller,
+            replace(rig.narrow[0], motors={controller: replace(motor, speed=4 * motor.speed)}),
+        )
         files = {"rig_file": str(folder / "rig.yaml"), "port": str(self.lens.port)}
         self.stage = Autofocus(AutofocusParameters(controller=controller, **files))
         self.pipeline = Pipeline([self.stage])

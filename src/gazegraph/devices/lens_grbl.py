@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from math import copysign, inf
 
+from gazegraph.devices.lens_grbl_settings import GrblSettings
 from gazegraph.devices.lens_serial import (
     REBOOTED,
     REPLY_SECONDS,
@@ -15,14 +16,16 @@ from gazegraph.devices.lens_serial import (
     nonsense,
 )
 from gazegraph.errors import DeviceError
+from gazegraph.rig.focus_motion import Course
 
 _RESET, _CANCEL = b"\x18", b"\x85"
 _BOOT_SECONDS, _RESET_SECONDS, _QUIET_SECONDS = 3.0, 1.0, 0.15
-_HOMING_SECONDS = 15.0
 _STATUS_SECONDS = 0.2
 _QUEUE_SECONDS = 0.1
+_QUEUED_JOGS = 8
+_BUSY = "error:8"
+"""A jog that arrives just as the last one ends is run as a program's move, which bars the next."""
 _REFUSALS = {
-    "error:5": "homing is off; set $22=1",
     "error:9": REBOOTED,
     "error:15": "the rig file's travel exceeds the soft limits; correct it, or $130",
     "ALARM:1": "it hit a limit switch; shorten the rig file's travel",
@@ -35,52 +38,76 @@ class Grbl(SerialLens):
 
     _stop = _RESET
     _offset = 0.0
-    _asked = _arrival = -inf
-    _heading = 0.0
+    _asked = _reckoned = -inf
+    _cancelled = False
 
     def home(self) -> Iterator[None]:
         yield from self._await_banner()
+        settings = GrblSettings.checked(self._read_settings(), self.motor)
+        self.advice = settings.advice
         self._port.write(b"$H\n")
-        deadline = time.monotonic() + _HOMING_SECONDS + 2 * self._span / self.motor.speed
+        deadline = time.monotonic() + settings.homing_seconds
         while not (self._port.in_waiting and self._reply() == "ok"):
             if time.monotonic() > deadline:
                 raise DeviceError(SILENT)
             yield
         self.target = self._status().position
+        self._course = Course(self.target, settings.speed, settings.acceleration)
 
     def read(self) -> Reading:
         while self._port.in_waiting:
             self._reply()
-        now = time.monotonic()
-        if now - self._asked < _STATUS_SECONDS:
-            left = max(self._arrival - now, 0) * self.motor.speed
-            return Reading(self.target - copysign(left, self._heading), left > 0)
+        course, now = self._reckon(), time.monotonic()
+        has_stopped = self._cancelled and not course.waypoints
+        if now - self._asked < _STATUS_SECONDS and not has_stopped:
+            return Reading(course.position, bool(course.waypoints))
         reading = self._status()
-        self._check_position(reading.position, home=0)
-        self._heading = self.target - reading.position
-        self._arrival = now + abs(self._heading) / self.motor.speed * reading.moving
+        self._reckon().correct(self._check_position(reading.position, home=0))
+        if not reading.moving:
+            course.halt()
+            if self._cancelled:
+                self.target, self._cancelled = reading.position, False
+        elif not course.waypoints:
+            course.waypoints.append(self.target)
         return reading
 
-    def _go(self, position: float) -> None:
-        # Jogs queue. Short ones blend into smooth motion; a long one must end or be cancelled.
-        if self._arrival - time.monotonic() > _QUEUE_SECONDS:
-            if abs(position - self.target) < _QUEUE_SECONDS * self.motor.speed:
-                return
-            self._cancel()
-        feed = 60 * self.motor.speed
-        self._port.write(f"$J=G90 G21 G53 {self.motor.axis}{position:.3f} F{feed:.1f}\n".encode())
-        self._await("ok")
-        self._heading, self.target = position - self.target, position
-        self._arrival = max(self._arrival, time.monotonic()) + abs(self._heading) / self.motor.speed
+    def _reckon(self) -> Course:
+        now = time.monotonic()
+        self._course.advance(now - self._reckoned)
+        self._reckoned = now
+        return self._course
 
-    def _cancel(self) -> None:
-        self._port.write(_CANCEL)
-        deadline = time.monotonic() + REPLY_SECONDS
-        while (reading := self._status()).moving:
+    def _go(self, position: float) -> None:
+        # Jogs queue. Those that go on blend; one that goes too far must end or be cancelled.
+        course = self._reckon()
+        if self._cancelled or len(course.waypoints) >= _QUEUED_JOGS:
+            return
+        heading = copysign(1, self.target - course.position)
+        if course.waypoints and heading * (position - self.target) < 0:
+            spared = min(heading * (self.target - end) for end in (position, course.stopping_point))
+            if spared > _QUEUE_SECONDS * course.speed:
+                self._port.write(_CANCEL)
+                self._cancelled = True
+                course.brake()
+            if self._cancelled or course.seconds_left > _QUEUE_SECONDS:
+                return
+        feed = 60 * course.speed
+        self._port.write(f"$J=G90 G21 G53 {self.motor.axis}{position:.3f} F{feed:.1f}\n".encode())
+        if self._await("ok", _BUSY) == "ok":
+            self.target = position
+            self._reckon().waypoints.append(position)
+        else:
+            self._asked = -inf
+
+    def _read_settings(self) -> dict[int, float]:
+        self._port.write(b"$$\n")
+        values, deadline = {}, time.monotonic() + _BOOT_SECONDS
+        while (line := self._await("$", "ok")) != "ok":
             if time.monotonic() > deadline:
-                raise DeviceError("the motor does not stop; raise its acceleration, $120")
-            time.sleep(_QUEUE_SECONDS / 2)
-        self.target, self._arrival = reading.position, -inf
+                raise nonsense()
+            if match := re.match(r"\$(\d+)=(-?\d+\.?\d*)", line):
+                values[int(match[1])] = float(match[2])
+        return values
 
     def _await_banner(self) -> Iterator[None]:
         """Opening the port reboots an Uno; other boards need the reset. Both may greet."""
@@ -110,9 +137,9 @@ class Grbl(SerialLens):
         position = values["MPos"] if "MPos" in values else values["WPos"] + self._offset
         return Reading(position, not line.startswith("<Idle"))
 
-    def _await(self, start: str) -> str:
+    def _await(self, *starts: str) -> str:
         deadline = time.monotonic() + REPLY_SECONDS
-        while not (line := self._reply()).startswith(start):
+        while not (line := self._reply()).startswith(starts):
             if time.monotonic() > deadline:
                 raise nonsense()
         return line
@@ -123,8 +150,10 @@ class Grbl(SerialLens):
             raise DeviceError(REBOOTED)
         if line in _HOMING_ALARMS:
             raise HomingError("homing found no limit switch; check it and its direction, $23")
+        if line == _BUSY:
+            return line
         if re.fullmatch(r"(error|ALARM):\d+", line):
             raise DeviceError(_REFUSALS.get(line, f"Grbl answered {line}; see its list of codes"))
-        if line not in ("", "ok") and line[0] not in "<[>":
+        if line not in ("", "ok") and line[0] not in "<[>$":
             raise nonsense()
         return line

@@ -36,6 +36,8 @@ class SerialLens(ABC):
         self.target = nan
         """Where the motor was last sent."""
         self.answered = False
+        self.advice = ""
+        """What homing found that should be set otherwise."""
         try:
             self._port = serial.Serial(
                 port, _BAUD, timeout=REPLY_SECONDS, write_timeout=REPLY_SECONDS, exclusive=True

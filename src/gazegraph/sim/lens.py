@@ -11,7 +11,8 @@ from pathlib import Path
 
 from gazegraph.errors import InputError
 from gazegraph.rig.cameras import NarrowCamera
-from gazegraph.sim.lens_boards import GrblBoard, Scf4Board, SimulatedMotor
+from gazegraph.sim.lens_boards import Scf4Board, SimulatedMotor
+from gazegraph.sim.lens_grbl import GrblBoard
 
 _BOARDS: dict[str, Callable[[SimulatedMotor], Scf4Board | GrblBoard]] = {
     "scf4": Scf4Board,

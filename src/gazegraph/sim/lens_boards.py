@@ -1,4 +1,4 @@
-"""A focus motor of finite speed, and the two controller boards that can drive it."""
+"""A focus motor of finite speed, and an SCF4 board to drive it."""
 
 import re
 import time
@@ -6,12 +6,13 @@ from collections.abc import Callable
 from math import copysign
 
 from gazegraph.rig.cameras import Motor
+from gazegraph.rig.focus_motion import Course
 
 _END_STOP_SHARE = 0.05
 
 
 class SimulatedMotor:
-    """Runs through its waypoints at constant speed, with end stops just beyond its travel."""
+    """Runs through the waypoints of its `course`, with end stops just beyond its travel."""
 
     def __init__(
         self, motor: Motor, position: float, clock: Callable[[], float] = time.monotonic
@@ -20,33 +21,32 @@ class SimulatedMotor:
         self.rammed = False
         """Whether it ever ran into an end stop."""
         self._clock, self._time = clock, clock()
-        self._position = position
-        self._waypoints: list[float] = []
+        self.course = Course(position, motor.speed)
 
     def position(self) -> float:
-        now = self._clock()
-        reach, self._time = (now - self._time) * self.motor.speed, now
-        while self._waypoints and reach >= abs(self._waypoints[0] - self._position):
-            reach -= abs(self._waypoints[0] - self._position)
-            self._position = self._waypoints.pop(0)
-        if self._waypoints:
-            self._position += copysign(reach, self._waypoints[0] - self._position)
+        now, course = self._clock(), self.course
+        course.advance(now - self._time)
+        self._time = now
         low, high = self.motor.travel
         slack = _END_STOP_SHARE * (high - low)
-        if not low - slack <= self._position <= high + slack:
-            self._position = min(max(self._position, low - slack), high + slack)
-            self._waypoints, self.rammed = [], True
-        return self._position
+        if not low - slack <= course.position <= high + slack:
+            course.position, self.rammed = (
+                min(max(course.position, low - slack), high + slack),
+                True,
+            )
+            course.halt()
+        return course.position
 
     def waypoints(self) -> list[float]:
         """Return the positions still to be reached."""
         self.position()
-        return self._waypoints
+        return self.course.waypoints
 
     def follow(self, *waypoints: float) -> None:
         """Give up the present course for another; none stops the motor."""
         self.position()
-        self._waypoints = list(waypoints)
+        self.course.halt()
+        self.course.waypoints += waypoints
 
 
 class Scf4Board:
@@ -100,70 +100,3 @@ class Scf4Board:
             self._motor.follow(self.SENSOR - (steps < 0))
         else:
             self._motor.follow(copysign(2**17, steps))
-
-
-class GrblBoard:
-    """Grbl 1.1 with homing and soft limits, just powered: locked until it is homed."""
-
-    PLANNER_BLOCKS = 15
-    _homing: bool
-    _input: str
-    _output: list[str]
-
-    def __init__(self, motor: SimulatedMotor) -> None:
-        self._motor = motor
-        self._zero = motor.position()
-        self._locked = True
-        self._reset()
-
-    def exchange(self, received: bytes) -> bytes:
-        """Take what the host sent, which may be nothing, and return the answer."""
-        for byte in received:
-            if byte == 0x18:
-                self._reset()
-            elif byte == 0x85:
-                if not self._homing:
-                    self._motor.follow()
-            elif byte == ord("?"):
-                self._output += [] if self._homing else [self._status()]
-            else:
-                self._input += chr(byte)
-        if self._homing and not self._motor.waypoints():
-            self._homing, self._locked, self._zero = False, False, 0.0
-            self._output.append("ok")
-        while "\n" in self._input and self._has_room():
-            line, _, self._input = self._input.partition("\n")
-            self._output += self._run(line.strip())
-        lines, self._output = self._output, []
-        return "".join(f"{line}\r\n" for line in lines).encode()
-
-    def _reset(self) -> None:
-        self._motor.follow()
-        self._homing, self._input = False, ""
-        self._output = ["", "Grbl 1.1h ['$' for help]"]
-        self._output += ["[MSG:'$H'|'$X' to unlock]"] * self._locked
-
-    def _has_room(self) -> bool:
-        return not self._homing and len(self._motor.waypoints()) < self.PLANNER_BLOCKS
-
-    def _status(self) -> str:
-        state = "Alarm" if self._locked else "Jog" if self._motor.waypoints() else "Idle"
-        position = self._motor.position() - self._zero
-        axes = (position * (axis == self._motor.motor.axis) for axis in "XYZ")
-        return f"<{state}|MPos:{','.join(f'{value:.3f}' for value in axes)}|FS:0,0>"
-
-    def _run(self, line: str) -> list[str]:
-        motor = self._motor.motor
-        if line == "$H":
-            self._homing = True
-            self._motor.follow(motor.travel[1])
-            return []
-        jog = re.fullmatch(rf"\$J=G90 G21 (?:G53 )?{motor.axis}(-?[\d.]+) F[\d.]+", line)
-        if not jog:
-            return ["error:3" if line else "ok"]
-        if self._locked:
-            return ["error:9"]
-        if motor.within_travel(float(jog[1])) != float(jog[1]):
-            return ["error:15"]
-        self._motor.follow(*self._motor.waypoints(), float(jog[1]))
-        return ["ok"]

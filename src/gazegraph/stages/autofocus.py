@@ -106,6 +106,7 @@ class Autofocus(Driver[AutofocusParameters]):
         except HomingError as error:
             self._failed_homing = error
             raise
+        self.health.update("settings", lens.advice and f"{self.device_name}: {lens.advice}")
 
     def poll(self) -> None:
         if self._lens is None:
