@@ -1,5 +1,6 @@
 """The V4L2 source, against a stand-in for OpenCV's capture."""
 
+import os
 import time
 
 import cv2
@@ -21,13 +22,66 @@ class StandIn:
         return key != cv2.CAP_PROP_GAIN
 
     def get(self, key):
-        return self.stamp_ms
+        return self.stamp_ms if key == cv2.CAP_PROP_POS_MSEC else self.settings.get(key, 0)
 
     def grab(self):
         return self.plugged
 
     def retrieve(self):
         return True, np.zeros((4, 4, 3), np.uint8)
+
+
+class Webcam(StandIn):
+    """Says yes to everything, as OpenCV does, and then falls back."""
+
+    def __init__(self, rates):
+        super().__init__()
+        self.rates = {cv2.VideoWriter.fourcc(*name): rate for name, rate in rates.items()}
+
+    def get(self, key):
+        asked = self.settings.get(cv2.CAP_PROP_FOURCC)
+        code = asked if asked in self.rates else next(iter(self.rates))
+        given = {cv2.CAP_PROP_FOURCC: code, cv2.CAP_PROP_FPS: self.rates[code]}
+        return given.get(key) or super().get(key)
+
+
+@pytest.mark.parametrize(
+    ("rates", "asked", "used", "refused"),
+    [
+        ({"YUYV": 30, "MJPG": 30}, "", 30, {}),
+        ({"YUYV": 5, "MJPG": 29.97}, "", 29.97, {}),
+        ({"YUYV": 15, "MJPG": 10}, "", 15, {"rate": "15"}),
+        ({"YUYV": 5}, "MJPG", 5, {"pixel_format": "YUYV", "rate": "5"}),
+    ],
+)
+def test_settings_are_read_back_and_a_format_that_gives_the_rate_is_preferred(
+    monkeypatch, rates, asked, used, refused
+):
+    webcam = Webcam(rates)
+    monkeypatch.setattr(camera_device, "_open", lambda source: webcam)
+    assert Device("0", Mode(1920, 1080, 30, asked), time.time_ns).refused == refused
+    assert webcam.get(cv2.CAP_PROP_FPS) == used
+
+
+def test_a_slow_first_frame_is_given_the_ten_seconds_of_opencv(camera):
+    Device("0", Mode(), time.time_ns)
+    assert "OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT" not in os.environ
+
+
+@pytest.mark.parametrize(
+    ("formats", "cause"),
+    [([b"Z16 "], "align_depth"), ([], "gives no pictures"), ([b"YUYV"], "another program")],
+)
+def test_a_device_that_does_not_open_is_asked_why(monkeypatch, tmp_path, formats, cause):
+    def ioctl(_, request, entry):
+        if entry[0] >= len(formats):
+            raise OSError
+        return entry[:44] + formats[entry[0]] + entry[48:]
+
+    monkeypatch.setattr("fcntl.ioctl", ioctl)
+    (tmp_path / "video2").touch()
+    with pytest.raises(DeviceError, match=cause):
+        Device(str(tmp_path / "video2"), Mode(), time.time_ns)
 
 
 @pytest.fixture
@@ -42,7 +96,7 @@ def test_only_the_given_settings_are_made_and_refusals_are_kept(camera):
     order = list(camera.settings)
     assert order.index(cv2.CAP_PROP_FOURCC) < order.index(cv2.CAP_PROP_FRAME_WIDTH)
     assert camera.settings[cv2.CAP_PROP_EXPOSURE] == pytest.approx(50)
-    assert device.refused == ["gain"]
+    assert list(device.refused) == ["gain"]
     assert Mode().settings() == []
 
 

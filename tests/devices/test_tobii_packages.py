@@ -7,16 +7,19 @@ namespace.
 import importlib.util
 import json
 import math
+import os
 import subprocess
 import sys
+import threading
 import time
 from importlib.machinery import ModuleSpec
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from support import tobii_stand_ins as stand_ins
 
-from gazegraph.devices import tobii_packages
+from gazegraph.devices import tobii_packages, tobii_search, tobii_titta
 from gazegraph.errors import DeviceError, InputError
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
@@ -35,6 +38,7 @@ def device(request, monkeypatch):
     device = NATIVE.device = stand_ins.Device()
     if request.param == "TittaPy_v2":
         monkeypatch.setitem(sys.modules, request.param, stand_ins.titta_module(device))
+        monkeypatch.setattr(tobii_titta, "search_apart", tobii_search.search)
     elif importlib.util.find_spec("tobii_research"):
         sys.modules["tobiiresearch.interop.python3.tobii_research_interop"] = NATIVE
     else:
@@ -264,3 +268,20 @@ def test_the_real_titta_matches_its_stand_in(name):
     for enum, members in stand_ins.TITTA_ENUMS.items():
         newer = {"stream_buffer_overflow"} if name == "TittaPy_v1" else set()
         assert set(members.split()) - newer <= set(facts[enum])
+
+
+def test_the_search_leaves_the_interpreter_to_other_threads(tmp_path, monkeypatch):
+    """This package's search ends only once another thread of the caller has answered it."""
+    (tmp_path / "slow_sdk.py").write_text(
+        "import os, pathlib, time\n"
+        "def find_all_eye_trackers():\n"
+        "    while not pathlib.Path(__file__).with_name('answer').exists(): time.sleep(0.01)\n"
+        "    return [{'serial_number': 'pid', 'address': str(os.getpid())}]\n"
+        "def EyeTracker(address): raise RuntimeError('connection failed')\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    sdk = SimpleNamespace(__name__="slow_sdk")
+    threading.Timer(0.05, (tmp_path / "answer").touch).start()
+    assert int(tobii_search.search_apart(sdk, "auto")["pid"]) != os.getpid()
+    with pytest.raises(DeviceError, match="connection failed"):
+        tobii_search.search_apart(sdk, "tet-tcp://127.0.0.1")

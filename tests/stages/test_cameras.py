@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazegraph.devices.camera_picture import Picture
-from gazegraph.errors import DeviceError, InputError
+from gazegraph.errors import DeviceError, GazegraphError, InputError
+from gazegraph.files.video import write_video
 from gazegraph.graph import topics
 from gazegraph.graph.health import Level
 from gazegraph.graph.pipeline import Pipeline
@@ -97,6 +98,19 @@ def test_a_video_keeps_its_rate_and_its_place_and_loops(tmp_path):
     assert set(np.diff([image.header.stamp for image in images])) == {SECOND // 10}
 
 
+def test_a_video_of_variable_rate_is_stamped_and_sent_at_its_own_times(tmp_path):
+    times = [0, 0.02, 0.04, 0.1, 1.5, 1.52, 1.7]
+    with write_video(tmp_path / "phone.mp4") as add:
+        for time in times:
+            add(np.zeros((48, 64, 3), np.uint8), time)
+    bench, sent = Bench(WideCamera, source=tmp_path / "phone.mp4"), []
+    bench.camera.outlets[0].publish = lambda image: sent.append((image.header.stamp, bench.time))
+    bench.poll(12)
+    stamps, clocks = np.array(sent).T
+    assert (stamps - stamps[0]) / SECOND == pytest.approx(times)
+    assert np.abs(stamps - clocks).max() < 10
+
+
 def test_one_image_repeats_with_its_depth(folder):
     cv2.imwrite(str(depth := folder.parent / "depth.png"), np.full((48, 64), 512, np.uint16))
     bench = Bench(WideCamera, source=folder / "frame2.PNG", depth_source=depth)
@@ -116,18 +130,18 @@ def test_a_calibration_of_another_size_is_withheld(folder):
 def test_a_damaged_image_is_named_and_passed_over(folder):
     (folder / "frame2.PNG").write_bytes(b"")
     bench = Bench(WideCamera, source=folder)
-    with pytest.raises(DeviceError, match=r"frame2\.PNG is not a readable image"):
+    with pytest.raises(InputError, match=r"frame2\.PNG is damaged"):
         bench.poll(2)
     assert levels(bench.poll(1, topics.WIDE_COLOR)) == [1, 10]
 
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("gone.mp4", "no such file"), (".", "holds no images"), ("notes.doc", "not a readable video")],
+    [("gone.mp4", "no such file"), (".", "holds no images"), ("notes.doc", "not a video")],
 )
 def test_an_unusable_source_is_named(tmp_path, name, message):
     (tmp_path / "notes.doc").write_text("notes")
-    with pytest.raises(DeviceError, match=message):
+    with pytest.raises(GazegraphError, match=message):
         Bench(WideCamera, source=tmp_path / name).poll()
 
 

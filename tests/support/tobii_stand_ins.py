@@ -166,7 +166,7 @@ def titta_module(device):
 
 
 class TittaEyeTracker:
-    model, supported_frequencies = MODEL, RATES
+    model, serial_number, supported_frequencies = MODEL, SERIAL, RATES
     display_area = property(lambda self: self._device.area)
     frequency = property(
         lambda self: self._device.rate, lambda self, rate: setattr(self._device, "rate", rate)

@@ -1,10 +1,13 @@
 """A camera that OpenCV can open: by V4L2 on Linux."""
 
 import os
+import struct
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -15,6 +18,12 @@ from gazegraph.messages.base import SECOND
 
 _MANUAL_EXPOSURE = 1
 _EXPOSURE_UNIT = 1e-4  # s, by V4L2's definition
+_COMPRESSED = "MJPG"
+_NEAR_ENOUGH = 0.05
+_LIST_FORMAT = 0xC0405602  # VIDIOC_ENUM_FMT
+_FORMAT_ENTRY = struct.Struct("III32s4s16x")
+_VIDEO_CAPTURE = 1
+_BUSY = "it does not open as a camera: another program may be using it"
 
 
 def is_device(source: str) -> bool:
@@ -60,13 +69,40 @@ class Device:
 
     def __init__(self, source: str, mode: Mode, now: Callable[[], int]) -> None:
         self._now = now
-        # OpenCV would wait ten seconds for a camera that has stalled.
-        os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "1")
         self._device = _open(source)
         self._device.set(cv2.CAP_PROP_BUFFERSIZE, 2)
-        refused = [name for name, key, value in mode.settings() if not self._device.set(key, value)]
-        self.refused = list(dict.fromkeys(refused))
-        """The settings that the camera did not take."""
+        self.refused = self._apply(mode)
+        """What the camera gives in place of each setting that it did not take."""
+        if not (mode.pixel_format or mode.raw) and self.refused.keys() & {
+            "rate",
+            "width",
+            "height",
+        }:
+            # USB 2 carries large pictures at the full rate only if they are compressed.
+            plain = replace(mode, pixel_format=_letters(self._device.get(cv2.CAP_PROP_FOURCC)))
+            shortfall = self._shortfall(mode)
+            compressed = self._apply(replace(mode, pixel_format=_COMPRESSED))
+            is_better = "pixel_format" not in compressed and self._shortfall(mode) < shortfall
+            self.refused = compressed if is_better else self._apply(plain)
+
+    def _apply(self, mode: Mode) -> dict[str, str]:
+        """OpenCV reports success after falling back to another value, so each is read back."""
+        taken = [self._device.set(key, value) for _, key, value in mode.settings()]
+        refused = {}
+        for (name, key, value), is_taken in zip(mode.settings(), taken, strict=True):
+            actual = self._device.get(key)
+            tolerance = _NEAR_ENOUGH * value if name in ("rate", "exposure") else 0.5
+            if actual > 0 and abs(actual - value) > tolerance:
+                refused[name] = _shown(key, actual)
+            elif not is_taken:
+                refused[name] = "its own"
+        return refused
+
+    def _shortfall(self, mode: Mode) -> tuple[bool, float]:
+        """Return whether the size is wrong, and the frames a second that are missing."""
+        sizes = (mode.width, cv2.CAP_PROP_FRAME_WIDTH), (mode.height, cv2.CAP_PROP_FRAME_HEIGHT)
+        wrong = any(wanted and wanted != self._device.get(key) for wanted, key in sizes)
+        return wrong, max(mode.rate - self._device.get(cv2.CAP_PROP_FPS), 0)
 
     def read(self, stamp: int) -> Capture:
         if not self._device.grab():
@@ -83,6 +119,45 @@ class Device:
         self._device.release()
 
 
+def _letters(code: float) -> str:
+    return (int(code) % 2**32).to_bytes(4, "little").decode("latin-1").strip(" \0")
+
+
+def _shown(key: int, value: float) -> str:
+    if key == cv2.CAP_PROP_FOURCC:
+        return _letters(value)
+    if key == cv2.CAP_PROP_AUTO_EXPOSURE:
+        return "automatic"
+    return f"{value * _EXPOSURE_UNIT if key == cv2.CAP_PROP_EXPOSURE else value:g}"
+
+
+def _formats(path: Path) -> list[str]:
+    """Return the pixel formats that a V4L2 device offers."""
+    import fcntl
+
+    found = []
+    with suppress(OSError), path.open("rb", buffering=0) as device:  # the list ends in an error
+        for index in count():
+            entry = _FORMAT_ENTRY.pack(index, _VIDEO_CAPTURE, 0, b"", b"")
+            code = _FORMAT_ENTRY.unpack(fcntl.ioctl(device, _LIST_FORMAT, entry))[-1]
+            found.append(code.decode("latin-1").strip())
+    return found
+
+
+def _why_closed(formats: list[str]) -> str:
+    if "Z16" in formats:
+        return (
+            "it gives Z16, a RealSense's raw depth, which is not aligned to its colour; run "
+            "realsense2_camera with align_depth.enable:=true, and give wide_driver:=false with "
+            "its topics"
+        )
+    if not formats:
+        return (
+            "it gives no pictures; many cameras have a second device for metadata, so try another"
+        )
+    return f"{_BUSY}, or its formats ({', '.join(formats)}) need the maker's ROS driver"
+
+
 def _open(source: str) -> cv2.VideoCapture:
     if sys.platform == "linux":
         path = Path(f"/dev/video{source}" if source.isdecimal() else source).expanduser()
@@ -91,8 +166,10 @@ def _open(source: str) -> cv2.VideoCapture:
         if not os.access(path, os.R_OK | os.W_OK):
             raise DeviceError(f"no permission to use {path}; join the group 'video'")
         device = cv2.VideoCapture(str(path.resolve()), cv2.CAP_V4L2)
+        if not device.isOpened():
+            raise DeviceError(_why_closed(_formats(path)))
     else:
         device = cv2.VideoCapture(int(source) if source.isdecimal() else source)
-    if not device.isOpened():
-        raise DeviceError("it does not open as a camera; close other programs that use it")
+        if not device.isOpened():
+            raise DeviceError(_BUSY)
     return device

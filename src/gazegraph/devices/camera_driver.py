@@ -10,7 +10,7 @@ from typing import TypeVar
 from gazegraph.devices.camera import Capture, Source
 from gazegraph.devices.camera_calibration import read_calibration
 from gazegraph.devices.camera_device import Device, Mode, is_device
-from gazegraph.devices.camera_files import RATES, Bookmark, open_files
+from gazegraph.devices.camera_files import LONGEST_GAP, RATES, Bookmark, open_files
 from gazegraph.devices.camera_picture import Picture
 from gazegraph.errors import InputError
 from gazegraph.graph.driver import Driver
@@ -22,6 +22,7 @@ from gazegraph.messages.camera import CameraInfo
 _INSPECTION = 2 * SECOND // 5
 _MAX_LAG = SECOND // 5
 _MAX_LEAD = SECOND // 100
+_LONGEST_WAIT = SECOND // 2
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class CameraDriver(Driver[P]):
         self._calibration: CameraInfo | None = None
         self._tick = self._inspected = 0
         self._flaw = ""
+        self._early: Capture | None = None
 
     @property
     def device_name(self) -> str:
@@ -112,8 +114,9 @@ class CameraDriver(Driver[P]):
         source: Source
         if is_device(name):
             source = Device(name, mode, self.now)
-            refused = ", ".join(source.refused)
-            self._note(name, refused and f"refused {refused}; see v4l2-ctl --all for its ranges")
+            instead = ", ".join(f"{key} is {value}" for key, value in source.refused.items())
+            advice = "see v4l2-ctl --all --list-formats-ext"
+            self._note(name, instead and f"did not take its settings: {instead}; {advice}")
         else:
             path = Path(name).expanduser()
             source = open_files(path, mode.rate, self.parameters.loop, bookmark, mode.raw)
@@ -122,17 +125,21 @@ class CameraDriver(Driver[P]):
 
     def disconnect(self) -> None:
         self._opened.close()
+        self._early = None
         self.health.clear("picture")
 
     def read(self, stamp: int) -> Capture | None:
         return self._source.read(stamp)
 
     def poll(self) -> None:
-        stamp = self._await_frame(self._source.rate) if self._source.rate else 0
-        capture = self.read(stamp)
+        stamp = self._await_frame(self._source.rate) if self._source.rate else self.now()
+        capture, self._early = self._early or self.read(stamp), None
         self._note("end", "" if capture else "has no more frames; set loop to play it again")
-        self._sleep_until(stamp)
-        if capture:
+        due = capture.stamp if capture else stamp + _LONGEST_WAIT
+        if capture and _LONGEST_WAIT < due - self.now() < LONGEST_GAP:
+            self._early = capture  # a video's long pause is waited out in several polls
+        self._sleep_until(due)
+        if capture and not self._early:
             self._send(capture)
 
     def emit(self, stamp: int) -> None:
@@ -157,7 +164,7 @@ class CameraDriver(Driver[P]):
         return stamp
 
     def _sleep_until(self, stamp: int) -> None:
-        self.stopping.wait(min((stamp - self.now()) / SECOND, 1 / RATES[0]))
+        self.stopping.wait(min(stamp - self.now(), _LONGEST_WAIT) / SECOND)
 
     def _info(self, capture: Capture) -> CameraInfo:
         """Return the calibration, or one marked as absent if it does not fit the frame."""

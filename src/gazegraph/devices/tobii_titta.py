@@ -8,6 +8,7 @@ from typing import Any
 
 from gazegraph.devices import tobii
 from gazegraph.devices.tobii import CalibratingTracker, Eye, Sample, Spot, vendor_errors
+from gazegraph.devices.tobii_search import search_apart
 from gazegraph.errors import DeviceError
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.messages.base import UNKNOWN
@@ -34,9 +35,8 @@ class TittaTracker(CalibratingTracker):
 
     @vendor_errors()
     def open(self) -> None:
-        address = self._source
+        address, found = self._source, search_apart(self._sdk, self._source)
         if "://" not in address:
-            found = {t["serial_number"]: t["address"] for t in self._sdk.find_all_eye_trackers()}
             address = tobii.choose_address(self._source, found)
         self._device = device = self._sdk.EyeTracker(address)
         self.model, self._lost = device.model, False

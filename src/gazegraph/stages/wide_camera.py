@@ -8,7 +8,7 @@ import numpy as np
 from gazegraph.devices.camera import Capture, Source
 from gazegraph.devices.camera_driver import CameraDriver, CameraParameters
 from gazegraph.devices.camera_files import Bookmark
-from gazegraph.errors import DeviceError
+from gazegraph.errors import DeviceError, GazegraphError
 from gazegraph.graph import topics
 from gazegraph.graph.parameters import parameter
 from gazegraph.messages.camera import CameraInfo
@@ -61,19 +61,20 @@ class WideCamera(CameraDriver[Parameters]):
     def connect(self) -> None:
         super().connect()
         if self.parameters.depth_source and not self.simulator:
-            # A frame that was skipped as damaged must not put the two out of step.
-            self._depth_bookmark.frames = self.bookmark.frames
             mode = replace(self.plain_mode(), raw=True)
             try:
                 self._depth_source = self.open(
                     self.parameters.depth_source, mode, self._depth_bookmark
                 )
-            except DeviceError as error:
+            except GazegraphError as error:
                 raise DeviceError(f"depth_source {self.parameters.depth_source}: {error}") from None
 
     def read(self, stamp: int) -> Capture | None:
         capture = super().read(stamp)
         if capture and self._depth_source:
+            # A frame that was skipped as damaged must not put the two out of step.
+            if self.bookmark.frames:
+                self._depth_bookmark.frames = self.bookmark.frames - 1
             depth = self._depth_source.read(stamp)
             size = capture.pixels.shape[:2]
             if not depth or depth.pixels.dtype != np.uint16 or depth.pixels.shape != size:
