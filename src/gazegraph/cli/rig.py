@@ -3,8 +3,10 @@
 import argparse
 import math
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from gazegraph.devices.camera_accuracy import accuracy_by_distance, accuracy_of
 from gazegraph.errors import InputError
 from gazegraph.files.storage import protect_inputs, write_text
 from gazegraph.geometry.screen import parse_size
@@ -54,6 +56,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         add(option, type=kind, default=default, metavar="x".join(shape), help=text)
     add("--focal-length-mm", type=_numbers(1, 1, 1000), metavar="N", help="a lens that you have")
     add("--out", type=Path, help="write the rig file here")
+    add(
+        "--camera-px",
+        type=_numbers(2, 16, 32768),
+        metavar="NxN",
+        help="plan nothing, but say what an ordinary camera of this size gives at each distance",
+    )
+    add(
+        "--view-deg",
+        type=_numbers(1, 5, 150),
+        default="60",
+        metavar="N",
+        help="that camera's angle of view, across (default 60)",
+    )
 
     add = action("target", "write the target for 'poses', to print", write_target).add_argument
     add("--out", type=Path, required=True, help="an SVG file")
@@ -81,6 +96,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def plan(arguments: argparse.Namespace) -> None:
+    if arguments.camera_px:
+        _print_reach(round(arguments.camera_px[0]), arguments.view_deg[0], arguments.out)
+        return
     (width, height), (across, up, depth) = arguments.sensor_px, arguments.range_mm
     needs = Needs(
         sensor_px=(round(width), round(height)),
@@ -95,6 +113,7 @@ def plan(arguments: argparse.Namespace) -> None:
         focal_length=arguments.focal_length_mm and arguments.focal_length_mm[0] / 1000,
     )
     made = plan_rig(needs)
+    expected = accuracy_of(made.px_per_metre * needs.distance, needs.distance)
     motor = f"a motor, with {1000 * made.focus_stroke:.2f} mm of lens extension"
     rows = {
         "focal length": f"{1000 * made.lens.focal_length:g} mm at f/{needs.f_number:g}",
@@ -106,10 +125,25 @@ def plan(arguments: argparse.Namespace) -> None:
         "exposure": f"{1000 * made.exposure:.1f} ms at most",
         "light": f"{made.lux:.0f} lux on the face, at ISO {needs.iso:g}",
         "cameras": f"{math.prod(made.grid)} ({made.grid[0]} across, {made.grid[1]} down)",
+        "mean error": (
+            f"{expected.face_deg:.1f} deg; {expected.lights_deg:.1f} with a lamp; "
+            f"{expected.calibrated_deg:.1f} after five looks"
+        ),
     }
     print("\n".join(f"{name:16}{value}" for name, value in rows.items()))
     if arguments.out:
         save_rig(arguments.out, made.rig)
+
+
+def _print_reach(width_px: int, view_deg: float, out: Path | None) -> None:
+    if out:
+        raise InputError("an ordinary camera needs no rig file; leave out --out")
+    print("Mean error in degrees, as measured on adults who face the camera:")
+    print("distance_m  eyes_apart_px  iris_radius_px  face alone  with a lamp  after five looks")
+    for row in accuracy_by_distance(width_px, view_deg):
+        errors = f"{row.face_deg:12.1f}{row.lights_deg:13.1f}{row.calibrated_deg:18.1f}"
+        sizes = f"{row.distance_m:10.1f}{row.eyes_apart_px:15.0f}{row.iris_radius_px:16.1f}"
+        print(sizes + (errors if math.isfinite(row.face_deg) else "  the face is too small"))
 
 
 def write_target(arguments: argparse.Namespace) -> None:
@@ -120,17 +154,15 @@ def write_target(arguments: argparse.Namespace) -> None:
 
 
 def find_poses(arguments: argparse.Namespace) -> None:
-    from gazegraph.cli.rig_survey import survey
-    from gazegraph.nodes.client import graph_client
+    from gazegraph.live.graph import join_graph
+    from gazegraph.live.rig_survey import survey
 
     rig = load_rig(arguments.rig_file)
     protect_inputs(arguments.out, [arguments.rig_file])
     prefixes = dict(word.partition("=")[::2] for word in arguments.topics)
-    for name in prefixes.keys() - {"wide"}:
-        rig.camera(name)
-    print("Rest the target in front of each narrow camera, at several distances and tilts.")
-    with graph_client(arguments.namespace) as client:
-        found = survey(client, rig, prefixes, arguments.width_mm[0], arguments.seconds)
+    with join_graph(arguments.namespace) as graph:
+        say = partial(print, flush=True)
+        found = survey(graph, rig, prefixes, arguments.width_mm[0], arguments.seconds, say)
     for camera, error in found:
         rig = rig.with_camera(camera)
         position = ", ".join(f"{1000 * value:.1f}" for value in camera.position)

@@ -50,10 +50,6 @@ class CameraParameters(Parameters):
     pixel_format: str = parameter("", "A device's four-letter format, such as MJPG or GREY.")
     loop: bool = parameter(False, "Play a video or folder again and again.")
     rig_file: str = parameter("", "The rig file, which names the frames; empty for the default.")
-    seed: int = parameter(0, "Unused.")  # TEMP
-    sway: float = parameter(0.0, "Unused.")  # TEMP
-    sway_depth: float = parameter(0.0, "Unused.")  # TEMP
-    fault_file: str = parameter("", "Unused.")  # TEMP
 
     def __post_init__(self) -> None:
         super().__post_init__()

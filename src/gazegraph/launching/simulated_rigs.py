@@ -25,7 +25,7 @@ def simulated_rig(
 
     Files that the run needs are made in `scratch`.
     """
-    found, given = find_rig(rig), _with_rate(given, rate)
+    found, given = find_rig(rig), ({"rate": str(rate)} if rate else {}) | dict(given or {})
     demo, simulation = _demo(found), scratch / "simulation.yaml"
     places = {
         "scratch": scratch,
@@ -47,14 +47,10 @@ def simulated_rig(
     return arguments
 
 
-def real_rig(rig: str, rate: float | None, given: Mapping[str, str]) -> dict[str, str] | None:
+def real_rig(rig: str, given: Mapping[str, str]) -> dict[str, str] | None:
     """Return the arguments for a demo on a device or file; None if the rig has no such demo."""
     real = _demo(find_rig(rig)).get("real")
-    return None if real is None else {k: str(v) for k, v in real.items()} | _with_rate(given, rate)
-
-
-def _with_rate(given: Mapping[str, str] | None, rate: float | None) -> dict[str, str]:
-    return ({"rate": str(rate)} if rate else {}) | dict(given or {})
+    return None if real is None else {k: str(v) for k, v in real.items()} | dict(given)
 
 
 def _file(rig: Rig) -> Path:
@@ -65,6 +61,3 @@ def _demo(rig: Rig) -> Document:
     if not _file(rig).exists():
         raise InputError(f"the {rig.name} rig has no demo, as there is no {_file(rig)}")
     return read_yaml(_file(rig))
-
-
-RATES = usual_rates()  # TEMP

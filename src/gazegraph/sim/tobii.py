@@ -41,7 +41,6 @@ class SimulatedTracker(CalibratingTracker):
         return cls(viewer, rate, source)
 
     def __init__(self, viewer: Viewer, rate: float, source: SimulatedSource) -> None:
-        source = source if isinstance(source, SimulatedSource) else SimulatedSource("sim")  # TEMP
         self.screen = viewer.screen
         self.truths: deque[Eye | None] = deque()
         """What the eyes really did, for each sample handed over; None while they are closed."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from gazegraph.attention.anchors import Watch
 from gazegraph.attention.audience import Audience
 from gazegraph.attention.observer import Observer, Patience
-from gazegraph.attention.scene import HISTORY, Scene
+from gazegraph.attention.scene import CAMERA, HISTORY, Scene
 from gazegraph.attention.targets_file import read_targets
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry
@@ -34,6 +34,9 @@ _WAITING_PEOPLE = 256
 @dataclass(frozen=True)
 class AttentionParameters(Parameters):
     targets_file: str = parameter("", "YAML file of named targets; more may come on 'targets'")
+    camera_target: bool = parameter(
+        False, "Take the lens as the target 'camera', unless the file has one for eye contact"
+    )
     reflected_faces: bool = parameter(
         True, "Take faces in the corneal view that are no named target as the target 'face'"
     )
@@ -97,6 +100,9 @@ class Attention(Stage[AttentionParameters]):
             # A bag may be reprocessed on a computer that lacks the file.
             stored = [t for t in self._stored_file if t.file == str(path) and not path.exists()]
             self._scene.change(Targets(Header(), [*(stored or read_targets(path)), *sent]))
+        named = self._scene.newest(0)
+        if self.parameters.camera_target and not any(t.eye_contact for t in named):
+            self._scene.change(Targets(Header(), [CAMERA, *named]))
         self._announce(0)
 
     def stop(self) -> None:

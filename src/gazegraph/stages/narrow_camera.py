@@ -23,8 +23,6 @@ class Parameters(CameraParameters):
     """The parameters of `NarrowCamera`."""
 
     camera: str = parameter("narrow", "Its name in the rig file, and the prefix of its topics.")
-    lens_port: str = parameter("", "Unused.")  # TEMP
-    lens_protocol: str = parameter("", "Unused.")  # TEMP
 
 
 class NarrowCamera(CameraDriver[Parameters]):

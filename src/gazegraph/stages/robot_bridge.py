@@ -32,6 +32,9 @@ class RobotBridgeParameters(Parameters):
         (0.0, 0.0, 0.0, 0.0, 0.0, 0.0),
         "x, y, z, roll, pitch and yaw of the camera in parent_frame, with x out of the lens, z up",
     )
+    room_frame: str = parameter(
+        "", "A frame fixed in the room, whose pose gaze_estimator needs if the camera turns"
+    )
     face_id: str = parameter(
         "", "Ends the names of the face_, gaze_ and focus_ frames; empty: gazegraph and namespace"
     )
@@ -74,8 +77,9 @@ class RobotBridge(Stage[RobotBridgeParameters]):
         return self.targets.header.frame_id
 
     def foreign_frames(self) -> set[str]:
-        """Return the frames that ``attention`` needs the poses of."""
+        """Return the frames that other nodes need the poses of."""
         frames = {frame_of(target, self.screen) for target in self.targets.targets}
+        frames.add(self.parameters.room_frame)
         return frames - {"", self.gaze_frame} if self.gaze_frame else set()
 
     def rig_frames(self) -> list[TransformStamped]:

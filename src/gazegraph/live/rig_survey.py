@@ -1,7 +1,7 @@
-"""The live part of ``gazegraph rig poses``: watches the cameras for views of the target."""
+"""Finds the narrow cameras' poses on a running graph, from views of the printed target."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from gazegraph.errors import InputError, naming
@@ -10,11 +10,11 @@ from gazegraph.graph import topics
 from gazegraph.graph.camera_input import CameraInput
 from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.graph.topics import Topic
+from gazegraph.live.graph import Connection
 from gazegraph.messages import services
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.camera import CameraInfo, Image
 from gazegraph.messages.images import to_pixels
-from gazegraph.nodes.client import GraphClient
 from gazegraph.rig.cameras import NarrowCamera, Rig
 from gazegraph.rig.poses import Placement, PoseSurvey, place_target
 
@@ -28,7 +28,7 @@ class _Camera:
 
     def __init__(
         self,
-        client: GraphClient,
+        graph: Connection,
         images: Topic[Image],
         infos: Topic[CameraInfo],
         prefix: str | None,
@@ -39,8 +39,8 @@ class _Camera:
         self.topic = images.name
         self.frame: tuple[Image, CameraInfo] | None = None
         camera = CameraInput(self._keep)
-        client.listen(images, camera.on_image)
-        client.listen(infos, camera.on_info)
+        graph.listen(images, camera.on_image)
+        graph.listen(infos, camera.on_info)
 
     def _keep(self, image: Image, info: CameraInfo | None) -> None:
         self.frame = (image, info) if info else None
@@ -53,18 +53,29 @@ class _Camera:
 
 
 def survey(
-    client: GraphClient, rig: Rig, prefixes: Mapping[str, str], width_mm: float, seconds: float
+    graph: Connection,
+    rig: Rig,
+    prefixes: Mapping[str, str],
+    width_mm: float,
+    seconds: float,
+    say: Callable[[str], None] = print,
 ) -> list[tuple[NarrowCamera, float]]:
-    """Return each narrow camera at its pose, with the fit's error in metres."""
-    wide = _Camera(client, topics.WIDE_COLOR, topics.WIDE_COLOR_INFO, prefixes.get("wide"))
+    """Return each narrow camera at its pose, with the fit's error in metres.
+
+    `prefixes` holds the topics of outside drivers by camera. Raises `InputError` after `seconds`.
+    """
+    for name in prefixes.keys() - {"wide"}:
+        rig.camera(name)
+    say("Rest the target in front of each narrow camera, at several distances and tilts.")
+    wide = _Camera(graph, topics.WIDE_COLOR, topics.WIDE_COLOR_INFO, prefixes.get("wide"))
     narrow = [
-        (PoseSurvey(c), _Camera(client, *narrow_topics(c.name)[:2], prefixes.get(c.name)))
+        (PoseSurvey(c), _Camera(graph, *narrow_topics(c.name)[:2], prefixes.get(c.name)))
         for c in rig.narrow
     ]
     deadline, lack = time.monotonic() + seconds, ""
     before: Placement | None = None
     while time.monotonic() < deadline:
-        client.call("eye_cropper/whole_frames", services.TRIGGER, services.Empty())
+        graph.call("eye_cropper/whole_frames", services.TRIGGER, services.Empty())
         time.sleep(_STEP_SECONDS)
         overview, close_ups = wide.latest(), [camera.latest() for _, camera in narrow]
         placed = overview and place_target(to_pixels(overview[0]), overview[1], width_mm)
@@ -80,5 +91,5 @@ def survey(
             return [views.solve() for views, _ in narrow]
         except InputError as error:
             if str(error) != lack:
-                print(lack := str(error), flush=True)
+                say(lack := str(error))
     raise InputError(f"no poses were found within {seconds:g} s: {lack}")
