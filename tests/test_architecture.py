@@ -6,9 +6,8 @@ import sys
 import pytest
 
 from gazegraph.cli import COMMANDS
-from gazegraph.graph.stage import stage_type
+from gazegraph.graph.stage import stage_names, stage_type
 from gazegraph.graph.topics import Delivery
-from gazegraph.nodes.network import RESULT_NODES
 
 HEAVY = ("aiohttp", "matplotlib", "rclpy", "sklearn")
 
@@ -28,7 +27,7 @@ def test_no_command_loads_ros_or_a_heavy_library_before_it_needs_it():
     assert not loaded_by(statement) & set(HEAVY)
 
 
-@pytest.mark.parametrize("name", sorted(RESULT_NODES))
+@pytest.mark.parametrize("name", [n for n in stage_names() if stage_type(n).shares_results])
 def test_nodes_that_are_shared_without_images_publish_none(name):
     kind = stage_type(name)
     outlets = kind(kind.parameters_type()).outlets
