@@ -9,6 +9,7 @@ from gazegraph import __version__
 from gazegraph.errors import GazegraphError
 
 COMMANDS = {
+    "track": "find everyone's gaze in videos and pictures",
     "demo": "run a simulated rig, record it and write a report",
     "launch": "start a graph from a launch file",
     "doctor": "check ROS, shared memory, devices and models",

@@ -25,6 +25,8 @@ BLUE: Colour = (233, 180, 86)
 GREY: Colour = (170, 170, 170)
 WHITE: Colour = (255, 255, 255)
 _SHIFT = 4
+_LINE_PX = 20
+_RAY_IN_FACES = 1.5
 _LARGEST_PX = 2**15
 
 
@@ -59,12 +61,37 @@ def draw_box(picture: Pixels, box: RegionOfInterest, colour: Colour = GREEN) -> 
 
 def draw_label(picture: Pixels, text: str, line: int = 0, colour: Colour = WHITE) -> None:
     """Write a line of text on a dark band, counted from the top left."""
-    font, scale, height = cv2.FONT_HERSHEY_SIMPLEX, 0.5, 20
+    font, scale, height = cv2.FONT_HERSHEY_SIMPLEX, 0.5, _LINE_PX
     # OpenCV's fonts have ASCII only, and would show one question mark for each byte.
     text = text[:200].encode("ascii", "replace").decode()
     (width, _), _ = cv2.getTextSize(text, font, scale, 1)
     picture[line * height : (line + 1) * height, : width + 10] //= 3
     cv2.putText(picture, text, (5, line * height + 15), font, scale, colour, 1, cv2.LINE_AA)
+
+
+def draw_person(picture: Pixels, box: RegionOfInterest, caption: str, colour: Colour) -> None:
+    """Frame a face, and write above it."""
+    draw_box(picture, box, colour)
+    corner = picture[max(box.y_offset - _LINE_PX, 0) :, box.x_offset :]
+    if corner.size:
+        draw_label(corner, caption, colour=colour)
+
+
+def draw_rays(
+    picture: Pixels, eyes: Floats, face_px: float, right: float, up: float, error95: float
+) -> None:
+    """Draw gaze from the (2, 2) `eyes`, and round its end a ring as wide as its error.
+
+    Angles are radians from the line to the camera, so a look into the lens has no length.
+    """
+    length, width = _RAY_IN_FACES * face_px, _line_width(picture)
+    ray = length * np.array([math.sin(right) * math.cos(up), -math.sin(up)])
+    for eye in eyes:
+        if (start := _fixed(eye)) and (end := _fixed(eye + ray)):
+            cv2.line(picture, start, end, ORANGE, width, cv2.LINE_AA, _SHIFT)
+    radius = round(length * math.sin(min(error95, math.pi / 2)) * 2**_SHIFT)
+    if centre := _fixed(eyes.mean(0) + ray):
+        cv2.circle(picture, centre, radius, ORANGE, 1, cv2.LINE_AA, _SHIFT)
 
 
 def draw_faces(picture: Pixels, face: Face) -> None:

@@ -1,0 +1,1 @@
+"""Gaze from videos, pictures and frames tables, without ROS."""
