@@ -72,7 +72,7 @@ def test_sessions_and_faults_of_the_recorder(tmp_path):
         held = stamps(bag)
         first = everything.index(held[0])
         assert held == everything[first : first + len(held)]
-    assert stamps(bags[1])[0] - stamps(bags[0])[-1] < SECOND / 100
+    assert SECOND / 10 < stamps(bags[1])[0] - stamps(bags[0])[-1] < 3 * SECOND
     with AnyReader([bags[2]]) as reader:
         assert {"/rig/screen", "/rig/settings", "/rig/gaze_raw"} <= reader.topics.keys()
 
