@@ -43,13 +43,25 @@ def test_degrees_need_no_geometry_and_no_events_is_a_result(gazegraph, tmp_path)
 
 
 def test_events_refuses_before_it_harms(gazegraph, tmp_path):
-    file = save(tmp_path / "a.csv", np.arange(9) / 100, np.ones((9, 2)))
+    file = save(tmp_path / "a.csv", np.arange(9) / 100, np.full((9, 2), 99))
     out = "--out", tmp_path / "out"
     assert "overwritten" in gazegraph("events", file, *GEOMETRY, "--out", tmp_path, fails=True)
-    assert "rename one" in gazegraph("events", file, tmp_path / "a.tsv.gz", *out, fails=True)
     assert "--distance-mm" in gazegraph("events", file, *GEOMETRY[:4], *out, fails=True)
     assert "millimetres" in gazegraph("events", file, *GEOMETRY[:5], 65, *out, fails=True)
-    assert "cannot read" in gazegraph("events", tmp_path / "absent.csv", *out, fails=True)
+    assert "there is no file" in gazegraph("events", tmp_path / "absent.csv", *out, fails=True)
+
+
+def test_a_folder_with_equal_names_and_a_bad_file(gazegraph, tmp_path):
+    for name in ("P1", "P2", "P3"):
+        write_table(
+            tmp_path / "study" / name / "gaze.csv", {"ms": range(0, 400, 10), "h": 9, "v": 9}
+        )
+    (tmp_path / "study/P2/gaze.csv").write_text("ms,h,v\n")
+    columns = "--column", "t_ms=ms", "--column", "x_deg=h", "--column", "y_deg=v"
+    said = gazegraph("events", tmp_path / "study", *columns, "--out", tmp_path / "out", fails=True)
+    assert "P2/gaze.csv has fewer than two samples" in said
+    for name in ("P1_gaze.csv", "P3_gaze.csv"):
+        assert read_table(tmp_path / "out" / name, ["kind"]).numbers("x_deg").tolist() == [[9]]
 
 
 def test_quality_recovers_known_noise_offset_and_loss(gazegraph, tmp_path):

@@ -1,7 +1,9 @@
+import gzip
+import json
+
+import h5py
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry
@@ -10,13 +12,18 @@ from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_writer import BagWriter
-from gazegraph.recordings.gaze_files import read_gaze_file
+from gazegraph.recordings.gaze_files import find_gaze_files, original_rows, read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions
-from gazegraph.recordings.gaze_times import unround
 
 SCREEN = ScreenGeometry.centred((1000, 800), (500, 400), 600)
 GIVEN = GazeOptions(screen=SCREEN)
+POINTS = [(0.25, 0.5), (np.nan, np.nan), (0.5, 0.25)]
 AREA = "gaze_point_on_display_area"
+PYGAZE = (
+    "TimeStamp\tEvent\tGazePointXLeft\tGazePointYLeft\tValidityLeft\tPupilSizeLeft\t"
+    "PupilValidityLeft\n"
+)
+INFANT = "Session Start\n" + PYGAZE.replace("Event\t", "")
 
 # Each holds three samples 10 ms apart: at (0.25, 0.5), lost, and at (0.5, 0.25).
 FILES = {
@@ -47,6 +54,42 @@ FILES = {
     "0,1000000,0.25,0.5,True\n1,1010000,0,0,False\n2,1020000,0.5,0.25,True\n",
     "tobii-tx300": "Time\tLGazePos2dx\tLGazePos2dy\tLValidity\n"
     "1000000\t0.25\t0.5\t0\n1010000\t-1\t-1\t4\n1020000\t0.5\t0.25\t0\n",
+    "tobii-studio few": "Timestamp,GazePointX,GazePointY\n1000,250,400\n1010,0,0\n1020,500,200\n",
+    "e-prime 2": "TETTime\tXGazePosLeftEye\tYGazePosLeftEye\tValidityLeftEye\n"
+    "1000\t0.25\t0.5\t0\n1010\t-1.#IND\t0.3\t4\n1020\t0.5\t0.25\t0\n",
+    "e-prime 3": "RTTime\tGazePointPositionDisplayXLeftEye\tGazePointPositionDisplayYLeftEye\t"
+    "GazePointValidityLeftEye\n1000\t250\t400\t1\n1010\t7\t7\t0\n1020\t500\t200\t1\n",
+    "smi converted": "## [iView]\n##\nTime\tType\tTrial\tR POR X [px]\tR POR Y [px]\n"
+    "1000000\tSMP\t1\t250,00\t400,00\n1000100\tMSG\t1\t# Message: 1,5 s\n"
+    "1010000\tSMP\t1\t0,00\t0,00\n1020000\tSMP\t1\t500,00\t200,00\n",
+    "smi begaze": "RecordingTime [ms]\tCategory Group\tPoint of Regard Left X [px]\t"
+    "Point of Regard Left Y [px]\n999\tInformation\t-\t-\n1000\tEye\t250\t400\n"
+    "1010\tEye\t0\t0\n1020\tEye\t500\t200\n",
+    "gazepoint": "CNT,TIME(2022/09/19 13:34:49.156),TIMETICK(f=10000000),FPOGX,FPOGY,BPOGX,BPOGY,"
+    "BPOGV,\n0,1,7,.3,.3,.25,.5,1,\n1,1.01,8,.3,.3,.25,.5,0,\n2,1.02,9,.3,.3,.5,.25,1,\n",
+    "pygaze tobii": f"pygaze initiation report start\n{PYGAZE}1000\t\t250\t400\t1\t3\t1\n"
+    f"1001\tgo\npygaze calibration report start\n{PYGAZE}1010\t\t7\t7\t0\t-1\t0\n"
+    "1020\t\t500\t200\t1\t3\t1\n",
+    "pygaze eyetribe": "timestamp\ttime\tpsize\tLrawx\tLrawy\nnoon\t1000\t9\t250\t400\n"
+    "MSG\tnoon\t1001\tgo\nnoon\t1010\t0\t0\t0\nnoon\t1020\t9\t500\t200\n",
+    "psychopy-tobii pixels": f"{INFANT}1000\t-250\t0\t1\t3\t1\n1010\tnan\tnan\t0\tnan\t0\n"
+    "1020\t0\t200\t1\t3\t1\n1005\tpicture on\nSession End\n",
+    "psychopy-tobii heights": f"PsychoPy units:\theight\n{INFANT}1000\t-0.3125\t0\t1\t3\t1\n"
+    "1010\tnan\tnan\t0\tnan\t0\n1020\t0\t0.25\t1\t3\t1\n",
+    "psychopy-tobii norm": f"PsychoPy units:\tnorm\n{INFANT}1000\t-0.5\t0\t1\t3\t1\n"
+    "1010\tnan\tnan\t0\tnan\t0\n1020\t0\t0.5\t1\t3\t1\n",
+    "psychopy-tobii degrees": f"PsychoPy units:\tdeg\n{INFANT}1000\t-11.9366207\t0\t1\t3\t1\n"
+    "1010\tnan\tnan\t0\tnan\t0\n1020\t0\t9.5492966\t1\t3\t1\n",
+    "psychopy-iohub": "time\tlogged_time\tleft_gaze_x\tleft_gaze_y\tstatus\n"
+    "1\t7\t-250\t0\t2\n1.01\t8\t0\t0\t20\n1.02\t9\t0\t200\t0\n",
+    "pupil-core surface": "world_timestamp,gaze_timestamp,x_norm,y_norm,confidence\n"
+    "1,1,.25,.5,.9\n1,1.01,.3,.3,.2\n1,1.02,.5,.75,1\n",
+    "pupil-core scene": "gaze_timestamp,confidence,norm_pos_x,norm_pos_y\n"
+    "1,.9,.25,.5\n1.01,.2,.3,.3\n1.02,1,.5,.75\n",
+    "eyelink renamed": "START\t1000 \tRIGHT\tSAMPLES\n1000\t  250.0\t  400.0\t  900.0\t...\n"
+    "SBLINK R 1010\n1010\t   .\t   .\t    0.0\t...\n1020\t  500.0\t  200.0\t 900.0\t...\n1030\t  5",
+    "eyelink centred": "MSG 900 GAZE_COORDS -500 400 500 -400\nSTART 1000 LEFT SAMPLES\n"
+    "1000 -250 0 900\n1010 . . 0\n1020 0 200 900\nEND 1021\n2 3 4 5\n",
 }
 
 
@@ -64,7 +107,7 @@ def test_every_format_gives_the_same_samples(read, name):
     recording = read(FILES[name])
     assert recording.format == name.split()[0]
     assert recording.times == pytest.approx([1, 1.01, 1.02])
-    np.testing.assert_allclose(recording.points, [(0.25, 0.5), (np.nan, np.nan), (0.5, 0.25)])
+    np.testing.assert_allclose(recording.points, POINTS)
 
 
 def test_an_export_gives_its_own_geometry_unless_overruled(read):
@@ -98,13 +141,18 @@ def test_options_settle_what_a_file_leaves_open(read):
         ("x_px,y_px\n5,5\n6,6\n", "--rate"),
         ("t_s,x_px,y_px\n0,5,5\n4,6,6\n", "--time-unit"),
         ("t_s,x_px,y_px\n0,-50,-50\n.01,60,-60\n", "--origin"),
-        ("t_s,x,y\n0,0.5,0.5\n.01,0.6,0.6\n", "screen_x"),
-        ("t_s,x_px,y_px\n5,5,5\n5.01,5,5\n0,5,5\n", "jumps back at sample 3"),
-        ("t_s,x_px,y_px\n0,5,5\n,5,5\n", "sample 2 has gaze but no timestamp"),
-        ("t_s,x_px\n0,5\n", "y_px"),
+        ("t_s,x,y\n0,0.5,0.5\n.01,0.6,0.6\n", "--unit screen"),
+        ("t_s,x_px,y_px\n0,5,5\n,5,5\n", "row 2, t_s: '' is no timestamp"),
+        ("time,x_px,y_px\n12:00:01,5,5\n12:00:02,5,5\n", "'12:00:01' is no timestamp"),
+        ("t_s,x_px\n0,5\n", "reads Tobii Pro Lab.*EyeLink ASC.*--column"),
+        ("t_s,x_px,y_px\n0,5 mm,5\n.01,6 mm,5\n", "'5 mm' is not a number"),
+        ("Sensor,Gaze point X (MCSnorm),Gaze point Y (MCSnorm)\n", "media"),
+        ("subject,t_s,x_px,y_px\nA,0,5,5\nB,0,5,5\n", "several recordings"),
+        ("START 1 LEFT SAMPLES\nSAMPLES HREF LEFT\n", "edf2asc -sg"),
+        ("START 1 LEFT EVENTS\nEFIX L 1 2\n", "no samples"),
         ("t_s,x_px,y_px\n", "fewer than two"),
         ("Recording name,Gaze point X,Gaze point Y\nA,5,5\nB,5,5\n", "several recordings"),
-        (f'time,left_{AREA}\n0,"(1, 2, 3)"\n', "is not 2 numbers"),
+        (f'time,left_{AREA}\n0,"(1, 2, 3)"\n', "is not a number"),
     ],
 )
 def test_a_refusal_names_the_fix(read, text, complaint):
@@ -112,26 +160,133 @@ def test_a_refusal_names_the_fix(read, text, complaint):
         read(text)
 
 
-def test_a_sample_out_of_order_is_lost(read):
-    recording = read("t_s,x_px,y_px\n0,5,5\n.01,5,5\n.03,5,5\n.02,5,5\n.04,5,5\n.05,5,5\n")
-    assert recording.valid.tolist() == [1, 1, 1, 0, 1, 1]
-    assert (np.diff(recording.times) >= 0).all()
+def test_any_table_is_read_through_its_columns_names(read):
+    text = "x,Zeit,Güte,横,縦,Bild\n1,1000,1,250,400,a\n2,1010,0,7,7,a\n3,1020,1,500,200,b\n"
+    columns = {"time": "zeit", "x": "横", "y": "縦", "valid": "Güte", "stimulus": "Bild"}
+    recording = read(text, GazeOptions(screen=SCREEN, columns=columns))
+    np.testing.assert_array_equal(recording.points, POINTS)
+    assert [trial.stimulus for trial in recording.trials] == ["a", "b"]
+    with pytest.raises(InputError, match="--column needs x and y"):
+        read(text, GazeOptions(columns=columns | {"colour": "x"}))
 
 
-@given(st.sampled_from([60, 120, 300, 600, 750, 1200]), st.floats(0, 1e5), st.floats(0.2, 3))
-def test_rounding_to_milliseconds_is_undone(rate, start, pause):
-    exact = start + np.arange(2000) / rate + pause * (np.arange(2000) > 900)
-    assert (
-        np.abs(np.diff(unround(exact.round(3))) - np.diff(exact))[np.arange(1999) != 900].max()
-        < 5e-5
+def spans(recording):
+    return [(t.name, t.stimulus, round(t.start, 4), round(t.end, 4)) for t in recording.trials]
+
+
+def test_pro_labs_events_give_trials_and_its_rows_are_kept(read):
+    head = "Recording timestamp\tSensor\tParticipant name\tEvent\tEvent value\tGaze point X\t"
+    rows = [f"{10 * n}\tEye Tracker\tP7\t\t\t5\t5\t3,5\t007" for n in range(6)]
+    rows[1:1] = ["5\t\tP7\tImageStimulusStart\tcat"]
+    rows[4:4] = ["25\t\tP7\tImageStimulusEnd\tcat", "25\t\tP7\tImageStimulusStart\tcat"]
+    recording = read(f"{head}Gaze point Y\tPupil diameter left\tOwn\n" + "\n".join(rows))
+    assert spans(recording) == [("1", "cat", 0.01, 0.03), ("2", "cat", 0.03, 0.06)]
+    assert recording.notes[0] == (0.005, "ImageStimulusStart cat")
+    assert (recording.participant, recording.pupil_unit, recording.pupil[0]) == ("P7", "mm", 3.5)
+    own = original_rows(recording)["Own"]
+    assert (len(own), set(own[recording.rows])) == (9, {"007"})
+
+
+def test_corrected_gaze_is_read_with_the_labels_of_the_makers_columns_beside_it(read):
+    recording = read(
+        "t_s,x_px,y_px,Participant name,Gaze point X,Gaze point Y,Presented Stimulus name\n"
+        "0,250,400,P7,9,9,cat\n.01,250,400,P7,9,9,cat\n"
     )
+    assert (recording.points[0].tolist(), recording.participant) == ([0.25, 0.5], "P7")
+    assert spans(recording) == [("1", "cat", 0, 0.02)]
 
 
-def test_exact_stamps_are_left_alone():
-    random = np.random.default_rng(0)
-    with_missing_rows = np.flatnonzero(random.random(2000) > 0.02) / 1000
-    for times in (with_missing_rows, np.cumsum(random.uniform(0.003, 0.004, 500))):
-        assert np.array_equal(unround(times), times)
+def test_eyelinks_messages_give_trials_conditions_and_geometry(read):
+    text = (
+        "** CONVERTED FROM a.edf\nMSG\t1 DISPLAY_COORDS 0 0 1279 1023\n"
+        "MSG\t2 !CAL VALIDATION HV9 L LEFT GOOD ERROR 0.40 avg. 0.9 max\nMSG\t5 TRIALID a\n"
+        "START\t10\tLEFT\tSAMPLES\nPUPIL\tAREA\n10\t5\t5\t90\nMSG\t11 -3 !V IMGLOAD TOP p/cat.png\n"
+        "12\t5\t5\t90\nEND\t13\nMSG\t14 !V TRIAL_VAR side far left\nMSG\t15 TRIAL_RESULT 0\n"
+        "MSG\t16 TRIALID b\nSTART\t20\tLEFT\tRIGHT\n20\t5\t5\t90\t7\t7\t80\n22\t.\t.\t0\t9\t9\t80\n"
+    )
+    recording = read(text, GazeOptions())
+    assert spans(recording) == [("a", "cat.png", 0.01, 0.014), ("b", "", 0.02, 0.024)]
+    assert recording.trials[0].conditions == {"side": "far left"}
+    assert (0.014, "!V IMGLOAD TOP p/cat.png") in recording.notes
+    assert (recording.points * (1280, 1024))[:, 0] == pytest.approx([5, 5, 6, 8])
+    assert (recording.pupil_unit, recording.validation_deg) == ("area", 0.4)
+    assert recording.to_frame().columns[-3:] == ["x_px", "y_px", "pupil_area"]
+
+
+def test_smis_header_gives_the_screen_and_its_messages_the_stimuli(read):
+    above = (
+        "## Subject:\tP 1\n## Calibration Area:\t1000\t800\n## Head Distance [mm]:\t600\n"
+        "## Stimulus Dimension [mm]:\t500\t400\n"
+    )
+    recording = read(above + FILES["smi converted"].replace("1,5 s", "a cat.jpg"), GazeOptions())
+    assert (recording.screen, recording.participant) == (SCREEN, "P 1")
+    assert spans(recording) == [("1", "a cat.jpg", 1.01, 1.03)]
+
+
+def test_each_psychopy_session_is_a_trial_with_its_own_messages(read):
+    samples = "".join(f"{20 * n}\t{100 * n}\t0\t1\t3\t1\n" for n in range(10))
+    recording = read(f"{INFANT}{samples}50\tbell\nSession End\n" * 2)
+    assert spans(recording) == [("1", "", 0, 0.2), ("2", "", 0.2, 0.4)]
+    assert [note.time for note in recording.notes] == pytest.approx([0.05, 0.25])
+
+
+def test_iohubs_own_file(tmp_path):
+    names = "time,logged_time,gaze_x,gaze_y,pupil_measure1,pupil_measure1_type,status"
+    rows = [(1, 0, -0.5, 0, 3, 77, 0), (1.01, 0, 0, 0, 0, 77, 2), (1.02, 0, 0, 0.5, 3, 77, 0)]
+    with h5py.File(path := tmp_path / "p1.hdf5", "w") as file:
+        events = file.create_group("data_collection/events")
+        events["eyetracker/MonocularEyeSampleEvent"] = np.rec.fromrecords(rows, names=names)
+        events["experiment/MessageEvent"] = np.rec.fromrecords([(1.005, b"go")], names="time,text")
+    recording = read_gaze_file(str(path), unit="norm")
+    np.testing.assert_array_equal(recording.points, POINTS)
+    assert (recording.notes, recording.pupil_unit) == ([(1.005, "go")], "mm")
+    assert original_rows(recording).columns == names.split(",")
+    with pytest.raises(InputError, match="--unit"):
+        read_gaze_file(path)
+
+
+def test_bids_joins_the_eyes_and_inherits_its_descriptions(tmp_path):
+    (folder := tmp_path / "sub-07/beh").mkdir(parents=True)
+    common = {"PhysioType": "eyetrack", "Columns": ["timestamp", "x_coordinate", "y_coordinate"]}
+    screen = {"ScreenDistance": 0.6, "ScreenSize": [0.5, 0.4], "ScreenResolution": [1000, 800]}
+    documents = {
+        tmp_path / "task-a_physio.json": common | {"StartTime": -1, "timestamp": {"Units": "ms"}},
+        tmp_path / "task-a_events.json": {"StimulusPresentation": screen},
+    }
+    for number, eye in enumerate(("left", "right"), 1):
+        stem, shift = f"sub-07_task-a_recording-eye{number}_physio", 20 * number - 30
+        documents[folder / f"{stem}.json"] = {"RecordedEye": eye}
+        text = f"1000\t{250 + shift}\t400\n1010\tn/a\tn/a\n1020\t{500 + shift}\t200\n"
+        (folder / f"{stem}.tsv.gz").write_bytes(gzip.compress(text.encode()))
+    for path, document in documents.items():
+        path.write_text(json.dumps(document))
+    (folder / "sub-07_task-a_events.tsv").write_text(
+        "onset\tduration\ttrial_type\tstim_file\tSide\n-0.99\t0.02\tone\tcat.png\tleft\n"
+    )
+    (file,) = find_gaze_files([tmp_path])
+    recording = read_gaze_file(file)
+    np.testing.assert_array_equal(recording.points, POINTS)
+    assert (recording.screen, recording.participant) == (SCREEN, "07")
+    assert spans(recording) == [("one", "cat.png", 1.01, 1.03)]
+    assert recording.trials[0].conditions == {"Side": "left"}
+
+
+def test_a_folder_gives_its_recordings_and_no_other_tables(tmp_path):
+    files = {
+        "P1/gaze.csv": FILES["plain"],
+        "P2/gaze.tsv": FILES["smi converted"],
+        "P3/gaze.edf": "",
+        "P1/gaze_fixations.csv": FILES["gazepoint"],
+        "anchors.csv": "file,t_start_s,t_end_s,x_px,y_px\n",
+        "pupil_positions.csv": "pupil_timestamp,confidence,norm_pos_x,norm_pos_y\n",
+        "README.txt": "Our study",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert find_gaze_files([tmp_path]) == [tmp_path / name for name in list(files)[:3]]
+    with pytest.raises(InputError, match="edf2asc"):
+        read_gaze_file(tmp_path / "P3/gaze.edf")
 
 
 def test_a_bag_gives_raw_gaze_with_its_screen_and_targets(tmp_path):
@@ -152,6 +307,9 @@ def test_a_bag_gives_raw_gaze_with_its_screen_and_targets(tmp_path):
     np.testing.assert_array_equal(raw.points[:, 0], [0.25, np.nan, 0.25, 0.25])
     np.testing.assert_array_equal(raw.targets[:, 0], [np.nan, np.nan, 0.2, 0.2])
     assert raw.origins[0].tolist() == [0, 0, 1]
+    with pytest.raises(InputError, match="--origin does not apply"):
+        read_gaze_file(tmp_path / "bag", origin="centre")
+    assert find_gaze_files([tmp_path]) == find_gaze_files([tmp_path / "bag"]) == [tmp_path / "bag"]
     assert read_gaze_file(tmp_path / "bag", GazeOptions(topic="gaze")).points[0, 0] == 0.3
 
 
@@ -171,11 +329,13 @@ def test_a_bag_without_a_screen_gives_angles(tmp_path):
         ("i2mc_tx300/*/*.tsv", "tobii-tx300", {300}),
         ("etdqualitizer/*.tsv", "plain", {120, 600, 1000}),
         ("lookatpoint_el/S1.csv.gz", "plain", {1000}),
-        ("lund2013/*/*.csv.gz", "plain", {200, 500}),
+        ("lund2013/img/U*.csv.gz", "plain", {200, 500}),
+        ("lookatpoint_x260/human_samples/*3.txt", "smi", {60}),
+        ("eyelink_*/*.asc", "eyelink", {500, 1000}),
     ],
 )
 def test_published_recordings_open_unedited(shared_data, pattern, kind, rates):
-    options = GazeOptions((1920, 1080), (528, 297), 650, rate_hz=500, with_origins=True)
+    options = GazeOptions((1920, 1080), (528, 297), 650, with_origins=True)
     recordings = [read_gaze_file(path, options) for path in (shared_data / "gaze").glob(pattern)]
     assert {(each.format, round(each.rate_hz)) for each in recordings} == {(kind, r) for r in rates}
     for each in recordings:

@@ -6,21 +6,17 @@ from gazegraph.devices.tobii import Eye
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.messages.base import UNKNOWN, Header, Side, Status
 from gazegraph.messages.gaze import EyeGaze, Gaze
-from gazegraph.recordings.gaze_samples import EYE_MEMORY_SAMPLES
+from gazegraph.recordings.binocular import EyeCombiner
 
 _FURTHEST_SCREENS, _FURTHEST_EYE, _WIDEST_PUPIL = 5.0, 10.0, 0.015
 
 
 class Binocular:
-    """Averages the eyes. While one is lost, their recent disagreement stands in for it.
-
-    Taking the other eye alone would make a step, which looks like a saccade or a head movement.
-    """
+    """Averages the eyes' points and places, as the readers of gaze files do."""
 
     def __init__(self, screen: ScreenGeometry, error95: float, eye: str = "both") -> None:
         self.screen, self._error95, self._eye = screen, error95, eye
-        self._half_gap = [0.0] * 5
-        self._pairs = 0
+        self._combiner = EyeCombiner()
 
     def gaze(self, stamp: int, left: Eye | None, right: Eye | None) -> Gaze:
         header = Header(stamp, self.screen.frame_id)
@@ -28,17 +24,10 @@ class Binocular:
         left_seen = eyes[0].status is Status.VALID and self._eye != "right"
         right_seen = eyes[1].status is Status.VALID and self._eye != "left"
         first, second = ((eye.screen_x, eye.screen_y, *eye.origin) for eye in eyes)
-        if left_seen and right_seen:
-            self._pairs += 1
-            weight = 1 / min(self._pairs, EYE_MEMORY_SAMPLES)
-            rows = list(zip(first, second, self._half_gap, strict=True))
-            self._half_gap = [gap + weight * ((b - a) / 2 - gap) for a, b, gap in rows]
-            x, y, ox, oy, oz = [(a + b) / 2 for a, b, _ in rows]
-        elif left_seen or right_seen:
-            seen, sign = (first, 1) if left_seen else (second, -1)
-            x, y, ox, oy, oz = [a + sign * gap for a, gap in zip(seen, self._half_gap, strict=True)]
-        else:
+        mean = self._combiner.add(first if left_seen else None, second if right_seen else None)
+        if not mean:
             return Gaze(header, Status.LOST, eyes=[EyeGaze(side, Status.LOST) for side in Side])
+        x, y, ox, oy, oz = mean
         origin = ox, oy, oz
         direction = self.screen.ray(x, y, origin)
         return Gaze(header, Status.VALID, origin, direction, self._error95, x, y, eyes=eyes)

@@ -1,15 +1,97 @@
 """The events of a gaze file or a bag, one by one or as a table."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from os import PathLike
+from typing import Any
 
-from gazegraph.recordings.gaze_samples import GazeRecording
-from gazegraph.saccades.events import Event, stream_events
+import numpy as np
+import polars as pl
+
+from gazegraph.arrays import angle_between
+from gazegraph.errors import InputError
+from gazegraph.files.spread import Job
+from gazegraph.files.tables import write_parts
+from gazegraph.geometry.screen import directions
+from gazegraph.recordings.gaze_files import read_gaze_file
+from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording
+from gazegraph.saccades.events import MAX_STEP_SECONDS, Event, stream_events
+
+BYTES_WORTH_A_PROCESS = 2**27
 
 
 def events_of(recording: GazeRecording, method: str = "default") -> Iterator[Event]:
     """Yield a recording's events in order."""
-    for event in stream_events(recording.times, recording.degrees, method):
+    for event in stream_events(recording.times, recording.degrees, method, recording.restarts):
         # The detector takes any short loss for a blink, but the source may know better.
         if event.kind == "blink" and recording.may_blink is not None:
             event.kind = "blink" if recording.may_blink[event.first : event.stop].any() else "lost"
         yield event
+
+
+def find_events(
+    source: GazeRecording | str | PathLike[str], method: str = "default", **options: Any
+) -> pl.DataFrame:
+    """Return the fixations, saccades, pursuits and blinks of a recording, a gaze file or a bag.
+
+    Keywords go to `read_gaze_file`. There is one row an event, with its ``kind``, its times in
+    seconds, and its places in degrees, and in pixels if the resolution is known; see
+    docs/methods/events.md. The method "paper" is the I-VT of Huang and Bulling (2019).
+
+    Raises `InputError` if the file cannot be read, if too little is known of the screen, or if
+    there are fewer than 10 samples a second.
+
+    >>> from pathlib import Path
+    >>> times = np.arange(500) / 500
+    >>> gaze = np.column_stack([np.interp(times, [0.5, 0.54], [0, 10]), 0 * times])
+    >>> events = find_events(GazeRecording(Path("made up"), "plain", times, "deg", {"both": gaze}))
+    >>> events["kind"].to_list(), round(events["amplitude_deg"][1])
+    (['fixation', 'saccade', 'fixation'], 10)
+    """
+    if isinstance(source, GazeRecording) and options:
+        raise InputError(f"give {', '.join(options)} to read_gaze_file")
+    recording = source if isinstance(source, GazeRecording) else read_gaze_file(source, **options)
+    if recording.rate_hz * MAX_STEP_SECONDS < 1:
+        raise InputError(
+            f"{recording.path} has {recording.rate_hz:.3g} samples a second, and events need "
+            f"{1 / MAX_STEP_SECONDS:g}; if that rate is wrong, give --time-unit"
+        )
+    kinds, rows = [], []
+    for event in events_of(recording, method):
+        kinds.append(event.kind)
+        rows.append(_summary(event))
+    table = np.array(rows).reshape(-1, 9)
+    (start, end, peak), places = table[:, :3].T, table[:, 3:].reshape(-1, 3, 2)
+    rays = directions(places[:, 1:])
+    columns = {
+        "kind": pl.Series(kinds, dtype=pl.String),
+        "start_s": start,
+        "end_s": end,
+        "duration_s": end - start + 1 / recording.rate_hz,
+        "amplitude_deg": np.degrees(angle_between(rays[:, 0], rays[:, 1])),
+        "peak_velocity_deg_s": peak,
+    }
+    by_unit = {"deg": places}
+    with suppress(InputError):
+        by_unit["px"] = recording.screen.to_pixels(recording.screen.from_degrees(places))
+    for unit, values in by_unit.items():
+        names = [f"{place}{axis}_{unit}" for place in ("", "start_", "end_") for axis in "xy"]
+        columns |= zip(names, values.reshape(-1, 6).T, strict=True)
+    return pl.DataFrame(columns, nan_to_null=True)
+
+
+def write_events(job: Job, options: GazeOptions, method: str) -> str:
+    """Write the table of one file's events, and return a line that counts them."""
+    assert job.result
+    events = find_events(read_gaze_file(job.source, options), method)
+    write_parts(job.result, [events])
+    counts = (f"{(events['kind'] == k).sum()} {k}s" for k in ("saccade", "fixation", "blink"))
+    return f"{job.result}: {', '.join(counts)}"
+
+
+def _summary(event: Event) -> list[float]:
+    """Return start and end times, peak speed, and the mean, first and last angles."""
+    span, angles = [event.times[0], event.times[-1]], event.degrees
+    if event.kind in ("blink", "lost"):
+        return span + [np.nan] * 7
+    return [*span, event.peak_speed, *angles.mean(axis=0), *angles[0], *angles[-1]]

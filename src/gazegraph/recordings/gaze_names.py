@@ -3,9 +3,22 @@
 import re
 import unicodedata
 
-SUFFIXES = ".csv", ".tsv", ".txt", ".asc", ".gazedata", ".xlsx", ".xls", ".hdf5", ".gz"
-"""Of the gaze files that are no bags."""
-_ENDING = re.compile(rf"({'|'.join(map(re.escape, (*SUFFIXES, '.mcap', '.db3')))})?(\.gz)?$")
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".asc",
+    ".gazedata",
+    ".xlsx",
+    ".xls",
+    ".hdf5",
+    ".h5",
+    ".edf",
+    ".idf",
+)
+"""Of the gaze files that are no bags. Those of text may be followed by ``.gz``."""
+BAG_SUFFIXES = ".mcap", ".db3", ".zstd"
+_ENDING = re.compile(rf"({'|'.join(map(re.escape, SUFFIXES + BAG_SUFFIXES))})?(\.gz)?$")
 
 
 def name_key(name: str) -> str:

@@ -1,32 +1,48 @@
 """Gaze as a file gives it, and what it takes to place it on a screen."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from gazegraph.arrays import Floats, Integers, Mask, in_chunks
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry
+from gazegraph.recordings.binocular import combine_eyes
 from gazegraph.recordings.gaze_notes import FileTrial, Note
-from gazegraph.recordings.gaze_times import usual_step
+from gazegraph.recordings.gaze_times import TIME_UNITS, usual_step
 
-ORIGINS = "top-left", "centre"
+if TYPE_CHECKING:
+    import polars as pl
+
+CENTRE = 0.5, 0.5
+ORIGINS = {"top-left": (0.0, 0.0), "centre": CENTRE, "bottom-left": (0.0, 1.0)}
+UNITS = "px", "screen", "height", "norm", "mm", "cm", "deg"
+"""``screen`` runs from 0 to 1; ``height`` and ``norm`` (-1 to 1) are PsychoPy's."""
+Y_AXES = "down", "up"
 EYES = "both", "left", "right"
 GAZE_TOPICS = "gaze_raw", "gaze"
-EYE_MEMORY_SAMPLES = 64
-"""While one eye is lost, the eyes' disagreement over about this many samples stands in for it."""
-Unit = Literal["px", "centred px", "mm", "screen", "deg"]
+_CHOICES: dict[str, Collection[str]] = {
+    "time_unit": TIME_UNITS,
+    "origin": ORIGINS,
+    "unit": UNITS,
+    "y_axis": Y_AXES,
+    "eye": EYES,
+    "topic": GAZE_TOPICS,
+}
+_SHAPES = {"screen_px": (2,), "screen_mm": (2,), "distance_mm": (), "rate_hz": ()}
+Unit = Literal["px", "mm", "screen", "height", "deg"]
 PupilUnit = Literal["mm", "px", "area", "arbitrary"]
 """A diameter in millimetres or camera pixels, or an area or a diameter in the tracker's units."""
 
 
 @dataclass(frozen=True)
 class GazeOptions:
-    """What the user says about a file. It overrules what the file says of its geometry."""
+    """What the user says about a file. It overrules what the file says itself."""
 
     screen_px: Sequence[float] | None = None
     screen_mm: Sequence[float] | None = None
@@ -39,6 +55,27 @@ class GazeOptions:
     topic: str | None = None
     with_origins: bool = False
     """Whether to read the eyes' places too, which takes time and memory."""
+    unit: str | None = None
+    y_axis: str | None = None
+    columns: Mapping[str, str] | None = None
+    """For any table: the plain name of a column, such as ``x`` or ``time``, and the table's own."""
+
+    def __post_init__(self) -> None:
+        for name, allowed in _CHOICES.items():
+            if getattr(self, name) not in (None, *allowed):
+                raise InputError(f"{name} must be one of {', '.join(allowed)}")
+        for name, shape in _SHAPES.items():
+            if (value := getattr(self, name)) is None:
+                continue
+            numbers = np.asarray(value)
+            fits = numbers.shape == shape and numbers.dtype.kind in "iuf"
+            if not (fits and np.all((numbers > 0) & (numbers < np.inf))):
+                raise InputError(f"{name} must be {'two numbers' if shape else 'a number'} above 0")
+            object.__setattr__(self, name, tuple(numbers.tolist()) if shape else value)
+
+
+class UnknownFormatError(InputError):
+    """A file holds no gaze in any form that is known."""
 
 
 class UnknownGeometryError(InputError):
@@ -55,7 +92,7 @@ class GazeRecording:
     """Seconds on the file's own clock."""
     unit: Unit
     eyes: dict[str, Floats]
-    """(n, 2) in `unit`, under ``left`` and ``right``, or ``both`` if the file has one gaze."""
+    """(n, 2) in `unit`, from `zero` rightwards and down: ``left`` and ``right``, or ``both``."""
     options: GazeOptions = GazeOptions()
     stated: GazeOptions = GazeOptions()
     """The geometry that the file gives."""
@@ -73,6 +110,12 @@ class GazeRecording:
     """Where each sample is in `gaze_files.original_rows`."""
     may_blink: Mask | None = None
     """If the source says why it lost samples, those that a blink may explain."""
+    zero: tuple[float, float] = 0.0, 0.0
+    """The point of the screen from which `eyes` count."""
+    restarts: Sequence[int] = ()
+    """The samples at which the file's time starts again. `times` runs on there without a pause."""
+    validation_deg: float | None = None
+    """The mean error in the tracker's own validations."""
 
     @cached_property
     def pupil(self) -> Floats | None:
@@ -104,26 +147,9 @@ class GazeRecording:
     @cached_property
     def screen(self) -> ScreenGeometry:
         """Raises `UnknownGeometryError`, which names the options that are missing."""
-        given, stated = self.options, self.stated
-        base = given.screen or stated.screen
-        if base:
-            own_px = (base.width_px, base.height_px) if base.width_px else stated.screen_px
-            stated = GazeOptions(own_px, list(1000 * base.size), 1000 * base.distance)
-        size_px = given.screen_px or stated.screen_px
-        size_mm, distance = (
-            given.screen_mm or stated.screen_mm,
-            given.distance_mm or stated.distance_mm,
-        )
-        needs = {
-            "--screen-px WxH": size_px or "px" not in self.unit,
-            "--screen-mm WxH": size_mm,
-            "--distance-mm D": distance,
-        }
-        if size_mm is None or distance is None or not all(needs.values()):
-            missing = " ".join(option for option, known in needs.items() if not known)
-            raise UnknownGeometryError(
-                f"{self.path} says too little about the screen; give {missing}, or a screen file"
-            )
+        given, base = self.options, self.options.screen or self.stated.screen
+        self._need(px=self.unit == "px", mm=True, distance=True)
+        size_px, size_mm, (distance,) = self._geometry
         screen = ScreenGeometry.centred(size_px or (0, 0), size_mm, distance)
         if base and not (given.screen_mm or given.distance_mm):
             return replace(base, width_px=screen.width_px, height_px=screen.height_px)
@@ -143,40 +169,61 @@ class GazeRecording:
         return None if self.raw_targets is None else self.to_points(self.raw_targets)
 
     def to_points(self, values: Floats) -> Floats:
-        """Convert (n, 2) values in `unit`."""
-        screen = self.screen
+        """Convert (n, 2) values in `unit`; only degrees need the whole geometry."""
         if self.unit == "deg":
-            return in_chunks(screen.from_degrees, values)
-        if self.unit == "mm":
-            return values / (1000 * screen.size)
-        if self.unit == "centred px":
-            return screen.from_pixels(values) + 0.5
-        return screen.from_pixels(values) if self.unit == "px" else values
+            return in_chunks(self.screen.from_degrees, values)
+        size_px, size_mm, _ = self._geometry
+        self._need(
+            px=self.unit == "px" or (self.unit == "height" and not size_mm), mm=self.unit == "mm"
+        )
+        extent = {"px": size_px, "mm": size_mm, "screen": (1, 1)}.get(self.unit)
+        if not extent:
+            width, height = size_px or size_mm
+            extent = width / height, 1
+        return np.asarray(values / extent + self.zero)
 
     def to_degrees(self, values: Floats) -> Floats:
         """Convert (n, 2) values in `unit`; degrees need no screen."""
         if self.unit == "deg":
             return values
-        return in_chunks(lambda chunk: self.screen.to_degrees(self.to_points(chunk)), values)
+        to_degrees = self.screen.to_degrees
+        return in_chunks(lambda chunk: to_degrees(self.to_points(chunk)), values)
 
+    def to_frame(self) -> "pl.DataFrame":
+        """Return one row a sample, with gaze in each unit that the geometry allows."""
+        import polars as pl
 
-def combine_eyes(left: Floats, right: Floats | None = None) -> Floats:
-    """Average the eyes, with no step where one is lost: that would look like a saccade.
+        columns = {"t_s": self.times, "valid": self.valid}
+        with suppress(UnknownGeometryError):
+            columns |= zip(("screen_x", "screen_y"), self.points.T, strict=True)
+            if self.screen_px:
+                columns |= zip(("x_px", "y_px"), (self.points * self.screen_px).T, strict=True)
+        with suppress(UnknownGeometryError):
+            columns |= zip(("x_deg", "y_deg"), self.degrees.T, strict=True)
+        if self.pupil is not None:
+            columns[f"pupil_{self.pupil_unit}"] = self.pupil
+        return pl.DataFrame(columns, nan_to_null=True)
 
-    >>> combine_eyes(np.array([[1.0, 0], [1, 0]]), np.array([[3, 0], [np.nan, np.nan]]))[:, 0]
-    array([2., 2.])
-    """
-    if right is None:
-        return left
-    mean = (left + right) / 2
-    left_seen, right_seen = np.isfinite(left[:, 0]), np.isfinite(right[:, 0])
-    pairs, singles = np.flatnonzero(left_seen & right_seen), np.flatnonzero(left_seen ^ right_seen)
-    stop = np.searchsorted(pairs, singles)
-    start = np.maximum(stop - EYE_MEMORY_SAMPLES, 0)
-    for axis in range(left.shape[1]):
-        sums = np.concatenate([[0], np.cumsum(right[pairs, axis] - left[pairs, axis])])
-        half_gap = (sums[stop] - sums[start]) / np.maximum(stop - start, 1) / 2
-        mean[singles, axis] = np.fmax(
-            left[singles, axis] + half_gap, right[singles, axis] - half_gap
-        )
-    return mean
+    @property
+    def screen_px(self) -> Sequence[float] | None:
+        """The resolution, which may be known though the rest of the `screen` is not."""
+        return self._geometry[0] or None
+
+    @cached_property
+    def _geometry(self) -> tuple[Sequence[float], ...]:
+        """The resolution, the size and the distance, each empty if unknown."""
+        given, stated = self.options, self.stated
+        if base := given.screen or stated.screen:
+            own_px = (base.width_px, base.height_px) if base.width_px else stated.screen_px
+            stated = GazeOptions(own_px, list(1000 * base.size), 1000 * base.distance)
+        distance = given.distance_mm or stated.distance_mm
+        sizes = given.screen_px or stated.screen_px or (), given.screen_mm or stated.screen_mm or ()
+        return *sizes, [distance] if distance else ()
+
+    def _need(self, px: bool, mm: bool, distance: bool = False) -> None:
+        options = "--screen-px WxH", "--screen-mm WxH", "--distance-mm D"
+        wants = zip(options, (px, mm, distance), self._geometry, strict=True)
+        if missing := " ".join(option for option, needed, known in wants if needed and not known):
+            raise UnknownGeometryError(
+                f"{self.path} says too little about the screen; give {missing}, or a screen file"
+            )

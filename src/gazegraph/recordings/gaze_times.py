@@ -1,26 +1,77 @@
-"""Timestamps in an unstated unit, or rounded more coarsely than the tracker measures."""
+"""Timestamps that are rounded more coarsely than the tracker measures, bunched or incomplete."""
 
 import numpy as np
 
 from gazegraph.arrays import Floats
 
 TIME_UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
-RATES_HZ = 12.0, 5000.0
-"""Less than a factor of 1000 apart, so that only one unit can fit."""
 _ROUNDINGS = 1e-2, 1e-3, 1e-4
 _SMOOTHED_SAMPLES = 120
 _CHUNK_SAMPLES = 2**15
+_JUDGED_STEPS = 2**16
+_SPAN_STEPS = 48
+_BUNCHED_SHARE, _LONGEST_BUNCHED_SECONDS = 0.25, 0.0025
+_COMMON, _NEARLY_ALL, _SHORT_QUANTILE = 0.15, 0.9, 0.2
+_OFF_THE_BEAT = 0.3
+
+
+def rough_step(times: Floats) -> float:
+    """Return the step to within a small factor, however the stamps are bunched; NaN if unknown."""
+    spans = _spans(times[np.isfinite(times)][:_JUDGED_STEPS])
+    return float(np.median(spans[spans > 0])) if (spans > 0).any() else np.nan
 
 
 def usual_step(times: Floats) -> float:
     """Return the mean step between samples, without pauses and missing rows; NaN if unknown."""
     steps = np.diff(times)
-    if not (steps > 0).any():
+    forward = steps[steps > 0][:_JUDGED_STEPS]
+    if not len(forward):
         return np.nan
-    typical = np.median(steps[steps > 0])
-    # A step of twice the typical one is a missing row, unless rounding makes it common.
-    factor = 2.5 if np.mean((steps > 1.5 * typical) & (steps < 2.5 * typical)) > 0.15 else 1.5
-    return float(steps[(steps >= 0) & (steps < factor * typical)].mean())
+    shortest = forward[forward < 1.5 * np.quantile(forward, _SHORT_QUANTILE)].mean()
+    beats = forward / shortest
+    on_the_beat = np.mean(np.abs(beats - np.rint(beats)) < _OFF_THE_BEAT) > _NEARLY_ALL
+    typical = shortest if on_the_beat else np.median(forward)
+    # A double step is a missing row, unless a coarse clock makes it at an even pace.
+    doubles = np.mean(np.rint(forward / typical) == 2)
+    longest = (2.5 if doubles > _COMMON and _is_even(times, typical) else 1.5) * typical
+    return float(steps[(steps >= 0) & (steps < longest)].mean())
+
+
+def _is_even(times: Floats, typical: float) -> bool:
+    low, high = np.quantile(_spans(times[:_JUDGED_STEPS]), [0.25, 0.75])
+    return bool((high - low) * _span_steps(times) < 1.5 * typical)
+
+
+def _span_steps(times: Floats) -> int:
+    return min(_SPAN_STEPS, max(len(times) // 4, 1))
+
+
+def _spans(times: Floats) -> Floats:
+    """Return the mean step from each sample over the next few, leaving out jumps back."""
+    steps, count = np.diff(times), _span_steps(times)
+    clock = np.concatenate([[0], np.cumsum(steps.clip(0))])
+    return np.asarray((clock[count:] - clock[:-count]) / count)
+
+
+def unbunch(times: Floats) -> Floats:
+    """Spread samples that were stamped as they arrived together over the wait before them.
+
+    >>> unbunch(np.array([0, 10, 40, 40.1, 40.2, 50, 60, 70]) / 1000).round(2).tolist()
+    [0.0, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07]
+    """
+    steps = np.diff(times)
+    hurried = steps < min(_BUNCHED_SHARE * rough_step(times), _LONGEST_BUNCHED_SECONDS)
+    # A mere twin is a coarse clock's doing, or a row out of order.
+    waits = steps[:-1][~hurried[:-1] & hurried[1:]]
+    if not len(waits) or np.median(waits) < _LONGEST_BUNCHED_SECONDS:
+        return times
+    lasts = np.append(np.flatnonzero(~hurried), len(steps))
+    sizes = np.diff(lasts, prepend=-1)
+    paces = np.diff(times[lasts], prepend=-np.inf) / sizes
+    period = paces[0] = np.median(paces.repeat(sizes))
+    to_come = lasts.repeat(sizes) - np.arange(len(times))
+    spread = times[lasts].repeat(sizes) - to_come * np.minimum(paces, 1.2 * period).repeat(sizes)
+    return np.asarray(spread) if np.isfinite(period) else times
 
 
 def unround(times: Floats) -> Floats:

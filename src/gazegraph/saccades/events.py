@@ -1,16 +1,18 @@
 """Saccades, fixations and blinks from a stream of gaze angles, however it is cut into chunks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gazegraph.arrays import Floats, angle_between
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import directions
 from gazegraph.saccades import adaptive, ivt, labels
 from gazegraph.saccades.labels import Labelled, Window
+from gazegraph.saccades.units import checked_samples
 
 METHODS = {"default": adaptive.label, "paper": ivt.label}
 MAX_STEP_SECONDS = 0.1
@@ -170,22 +172,34 @@ def _kind(code: int, seconds: float) -> str | None:
     return {labels.SACCADE: "saccade", labels.PSO: "pso"}.get(code)
 
 
-def stream_events(times: Floats, degrees: Floats, method: str = "default") -> Iterator[Event]:
-    """Yield the events of a recording one by one, so that their samples need not all be held."""
+def stream_events(
+    times: Floats, degrees: Floats, method: str = "default", breaks: Sequence[int] = ()
+) -> Iterator[Event]:
+    """Yield the events of a recording one by one, so that their samples need not all be held.
+
+    No event goes on from the sample before one of the `breaks`.
+    """
     detector = EventDetector(method)
-    for start in range(0, len(times), _CHUNK_SAMPLES):
-        chunk = slice(start, start + _CHUNK_SAMPLES)
-        take = detector.feed if chunk.stop < len(times) else detector._take  # spares one window
-        yield from take(times[chunk], degrees[chunk])
-    yield from detector.finish()
+    for first, stop in pairwise([0, *breaks, len(times)]):
+        for start in range(first, stop, _CHUNK_SAMPLES):
+            chunk = slice(start, min(start + _CHUNK_SAMPLES, stop))
+            take = detector.feed if chunk.stop < stop else detector._take  # spares one window
+            yield from take(times[chunk], degrees[chunk])
+        yield from detector.finish()
 
 
-def detect_events(times: Floats, degrees: Floats, method: str = "default") -> list[Event]:
-    """Return all the events of a recording; see `EventDetector.feed`.
+def detect_events(times: ArrayLike, degrees: ArrayLike, method: str = "default") -> list[Event]:
+    """Return the fixations, saccades, pursuits and blinks among samples of gaze.
+
+    `times` are n seconds, and `degrees` (n, 2) azimuth and elevation, NaN where lost. The method
+    "paper" is the I-VT of Huang and Bulling (2019); docs/methods/events.md has both.
+
+    Raises `InputError` for other shapes, and for what seems to be milliseconds, pixels or
+    fractions of the screen.
 
     >>> times = np.arange(500) / 500
     >>> azimuth = np.interp(times, [0.5, 0.54], [0, 10])
     >>> [event.kind for event in detect_events(times, np.column_stack([azimuth, 0 * azimuth]))]
     ['fixation', 'saccade', 'fixation']
     """
-    return list(stream_events(times, degrees, method))
+    return list(stream_events(*checked_samples(times, degrees), method))

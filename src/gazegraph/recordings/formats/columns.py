@@ -1,34 +1,82 @@
-"""Find a layout's columns in a header, and turn rows into samples."""
+"""Find a layout's columns in a header."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-import numpy as np
+from gazegraph.files.tables import Header
+from gazegraph.recordings.formats.layout import Layout, squeeze
+from gazegraph.recordings.gaze_samples import PupilUnit
+from gazegraph.recordings.gaze_times import TIME_UNITS
 
-from gazegraph.arrays import Floats, Mask
-from gazegraph.files.tables import Header, Table
-from gazegraph.recordings.formats.layouts import Layout, squeeze
+_UNIT_SPELLINGS = {unit: unit for unit in TIME_UNITS} | {"sec": "s", "seconds": "s", "msec": "ms"}
+_SIDES = "left", "right"
 
-_FLAGS = {"true": 1, "valid": 1, "yes": 1, "false": 0, "invalid": 0, "no": 0}
-_CODES = {"valid": 0, "invalid": 4}
-_EVENTS = "event", "studioevent", "mouseevent", "keypressevent", "externalevent", "mousepositionx"
+
+def fits(layout: Layout, keys: set[str], above: Sequence[str]) -> bool:
+    """Tell whether a header with these keys, below these lines, is of the layout."""
+    start = squeeze(layout.telltale_line)
+    return (
+        any(keys.issuperset(layout.spell(layout.gaze, eye)) for eye in layout.eyes)
+        and (not layout.telltales or any(squeeze(name) in keys for name in layout.telltales))
+        and (not start or any(squeeze(line).startswith(start) for line in above))
+    )
 
 
 class GazeColumns:
-    """Column keys, mostly by eye. `gaze` is empty if the header does not fit the layout."""
+    """The keys of the columns that are there. Those of a single column are lists of one or none."""
 
     def __init__(self, header: Header, layout: Layout, with_origins: bool) -> None:
         self.layout, self._keys = layout, set(header.keys)
-        fits = not layout.telltale or squeeze(layout.telltale) in self._keys
-        self.gaze = self._by_eye([layout.gaze] if fits else [], layout.eyes)
+        self.gaze = self._by_eye([layout.gaze], layout.eyes)
         self.validity = self._by_eye(layout.validity, self.gaze)
-        self.pupil = self._by_eye(layout.pupil_mm, self.gaze)
-        self._origin = self._by_eye(layout.origin_mm if with_origins else (), self.gaze, "xyz")
+        self.origin = self._by_eye(layout.origin_mm if with_origins else (), self.gaze, "xyz")
         self.target = next(iter(self._by_eye(layout.target, self.gaze).values()), [])
-        stamps = {squeeze(name): unit for name, unit in layout.times.items()}
-        self._time = [key for key in stamps if key in self._keys][:1]
-        self.time_unit = stamps[self._time[0]] if self._time else None
-        sides = [name.format(eye=side) for name in layout.distance_mm for side in ("left", "right")]
-        self._distances = [key for key in map(squeeze, sides) if key in self._keys][:2]
+        self.distances = [keys[0] for keys in self._by_eye(layout.distance_mm, _SIDES).values()]
+        sides = _SIDES if layout.eyes.keys() != {"both"} else (*_SIDES, "both")
+        self.pupil: dict[str, list[str]]
+        self.pupil_unit: PupilUnit | None
+        pupils = ((self._pupils(name, sides), unit) for name, unit in layout.pupil.items())
+        self.pupil, self.pupil_unit = next((each for each in pupils if each[0]), ({}, None))
+        # A column that names its unit is no counter and needs no guess, so it comes first.
+        named = {squeeze(n) + end: u for n in layout.times for end, u in _UNIT_SPELLINGS.items()}
+        times = named | dict.fromkeys(map(squeeze, layout.times))
+        self.times = {key: unit for key, unit in times.items() if key in self._keys}
+        self.sample_rows = {squeeze(n): pattern for n, pattern in layout.sample_rows.items()}
+        self.message = self._present(layout.message)
+        self.message_cells = [
+            header.keys[i] for i in layout.message_cells or () if i < len(header.keys)
+        ]
+        self.participant, self.recording, self.trial, self.stimulus, self.condition = (
+            self._present(names)[:1]
+            for names in (
+                *(layout.participant, layout.recording),
+                *(layout.trial, layout.stimulus, ["condition"]),
+            )
+        )
+
+    def needed(self) -> set[str]:
+        """Return the keys of all the columns that are read."""
+        by_eye = self.gaze, self.validity, self.pupil, self.origin
+        return set(self.times).union(
+            *(keys for group in by_eye for keys in group.values()),
+            *(self.target, self.distances, self.sample_rows, self.message, self.message_cells),
+            *(self.participant, self.recording, self.trial, self.stimulus, self.condition),
+            map(squeeze, self.layout.fact_columns),
+        )
+
+    def borrow(self, other: "GazeColumns") -> None:
+        """Take what another reading of the header knows of the pupils and the study."""
+        if not self.pupil:
+            self.pupil, self.pupil_unit = other.pupil, other.pupil_unit
+        self.participant = self.participant or other.participant
+        self.trial, self.stimulus = self.trial or other.trial, self.stimulus or other.stimulus
+
+    def _present(self, names: Iterable[str]) -> list[str]:
+        return [key for key in map(squeeze, names) if key in self._keys]
+
+    def _pupils(self, name: str, sides: Sequence[str]) -> dict[str, list[str]]:
+        """Return each eye's own column, or else the one for both."""
+        found = self._by_eye([name], sides if "{eye}" in name else ["both"])
+        return {eye: keys for eye, keys in found.items() if eye != "both"} or found
 
     def _by_eye(
         self, names: Iterable[str], eyes: Iterable[str], axes: str = "xy"
@@ -36,67 +84,7 @@ class GazeColumns:
         found: dict[str, list[str]] = {}
         for eye in eyes:
             for name in names:
-                keys = [squeeze(column) for column in self.layout.spell(name, eye, axes)]
+                keys = self.layout.spell(name, eye, axes)
                 if self._keys.issuperset(keys):
                     found.setdefault(eye, keys)
         return found
-
-    def needed(self) -> set[str]:
-        groups = self.gaze, self.validity, self.pupil, self._origin
-        per_eye = (keys for group in groups for keys in group.values())
-        others = *_EVENTS, "sensor", "targetid", *self._time, *self._distances, *self.target
-        return set(others).union(*per_eye)
-
-    def samples(self, part: Table) -> dict[str, Floats]:
-        """Return arrays by name, without the rows that are not samples."""
-        time = part.numbers(*self._time)[:, 0] if self._time else np.full(len(part), np.nan)
-        arrays = {eye: _vectors(part, keys, 2) for eye, keys in self.gaze.items()}
-        rows = self._are_samples(part, time)
-        for eye, gaze in arrays.items():
-            seen = np.isfinite(gaze[:, 0]) & np.isfinite(gaze[:, 1])
-            rows = rows | seen
-            gaze[~(seen & self._are_valid(part, eye))] = np.nan
-        if self._origin:
-            places = [
-                _vectors(part, keys, 3) + 0 * arrays[e][:, :1] for e, keys in self._origin.items()
-            ]
-            arrays["origin"] = (np.mean(places, axis=0) / 1000).astype(np.float32)
-        for eye, keys in self.pupil.items():
-            arrays[f"{eye} pupil"] = _sizes(part.numbers(*keys)[:, 0])
-        if self.target:
-            arrays["target"] = part.numbers(*self.target)
-            if "targetid" in part and self.target[0] == "tarx":
-                arrays["target"][part.numbers("targetid")[:, 0] == -1] = np.nan
-        arrays = {name: values[rows] for name, values in (arrays | {"time": time}).items()}
-        arrays["row"] = part.rows_before + np.flatnonzero(rows).astype(float)
-        if self._distances:
-            distances = part.numbers(*self._distances)[::10]
-            arrays["distance"] = distances[(distances > 100) & (distances < 3000)]
-        return arrays
-
-    def _are_valid(self, part: Table, eye: str) -> Mask | bool:
-        if eye not in self.validity:
-            return True
-        if self.layout.has_codes:
-            return ~(part.numbers(*self.validity[eye], words=_CODES)[:, 0] > 1)
-        flags = part.numbers(*self.validity[eye], words=_FLAGS)[:, 0]
-        return np.asarray((flags == 1) | np.isnan(flags))
-
-    def _are_samples(self, part: Table, time: Floats) -> Mask:
-        """Tell lost samples from the other rows without gaze."""
-        stamped = np.isfinite(time)
-        if not self.layout.has_event_rows:
-            return np.asarray(stamped | ~stamped.any())  # without stamps, each row is a moment
-        if "sensor" in part:
-            return np.asarray(part.text("sensor").str.contains("(?i)eye ?tracker").to_numpy())
-        if self.validity:
-            return np.asarray(np.any([part.filled(*key) for key in self.validity.values()], axis=0))
-        return np.asarray(stamped & ~np.any([part.filled(k) for k in _EVENTS if k in part], axis=0))
-
-
-def _sizes(values: Floats) -> Floats:
-    return np.where(values > 0, values, np.nan).astype(np.float32)
-
-
-def _vectors(part: Table, keys: list[str], size: int) -> Floats:
-    return part.numbers(*keys) if len(keys) == size else part.tuples(keys[0], size).values

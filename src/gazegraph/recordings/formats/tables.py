@@ -1,149 +1,136 @@
-"""Read the samples of a Tobii export, an SDK dump or a plain table, a part at a time."""
+"""Read the samples of a gaze table of any known layout, a part at a time."""
 
-import re
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from gazegraph.arrays import Floats, Mask
+from gazegraph.arrays import Floats
 from gazegraph.errors import InputError
-from gazegraph.files.tables import Header, Table, read_header, read_parts
-from gazegraph.recordings.formats.columns import GazeColumns
-from gazegraph.recordings.formats.layouts import LAYOUTS, squeeze
-from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording, Unit
-from gazegraph.recordings.gaze_times import RATES_HZ, TIME_UNITS, unround, usual_step
+from gazegraph.files.tables import Header, Table, find_header, read_parts
+from gazegraph.recordings.formats import known, plain
+from gazegraph.recordings.formats.clock import is_counter
+from gazegraph.recordings.formats.columns import GazeColumns, fits
+from gazegraph.recordings.formats.layout import Layout, squeeze
+from gazegraph.recordings.formats.raw import MAX_SAMPLES, Labels, RawGaze, RawNote
+from gazegraph.recordings.formats.rows import Rows
+from gazegraph.recordings.gaze_samples import GazeOptions, UnknownFormatError
 
-MAX_SAMPLES = 50_000_000
-_RESOLUTION = "recordingresolutionwidth", "recordingresolutionheight", "recordingresolution"
-_STUDIO_MEDIA = "mediawidth", "mediaheight", "stimuliname"
-_NOTES = {*_RESOLUTION, *_STUDIO_MEDIA, "recordingname"}
-_DISORDER_SECONDS = 0.1
-
-
-def _header(path: Path) -> Header:
-    choices = [
-        layout.spell(layout.gaze, eye)
-        for layout in LAYOUTS
-        if not layout.telltale
-        for eye in layout.eyes
-    ]
-    return read_header(path, choices, squeeze)
+_SPANS = {"starts", "tstarts"}
 
 
-def read_gaze_table(path: Path, options: GazeOptions) -> GazeRecording:
-    header = _header(path)
-    tried = (GazeColumns(header, layout, options.with_origins) for layout in LAYOUTS)
-    columns = next(found for found in tried if found.gaze)
+def read(path: Path, options: GazeOptions) -> RawGaze:
+    header, columns = find_columns(path, options)
+    if columns.layout.refusal:
+        raise InputError(f"{path} {columns.layout.refusal}")
+    return read_samples(read_parts(header, columns.needed(), is_log=True), columns)
+
+
+def original(path: Path, options: GazeOptions) -> pl.DataFrame:
+    return as_written(find_columns(path, options)[0])
+
+
+def has_samples(path: Path, options: GazeOptions) -> bool:
+    """Tell a table of samples from the tables of events and anchors that lie beside it."""
+    header, columns = find_columns(path, options)
+    is_summary = path.stem.endswith("_fixations") or not _SPANS.isdisjoint(header.keys)
+    return not is_summary and bool(
+        columns.times or options.rate_hz or columns.layout.format != "plain"
+    )
+
+
+def as_written(header: Header) -> pl.DataFrame:
+    """Return a table's cells under their own names, made unique; nameless empty columns go."""
+    numbered = replace(header, keys=[str(index) for index in range(len(header.keys))])
+    cells = pl.concat(part.cells for part in read_parts(numbered, numbered.keys, is_log=True))
+    columns: dict[str, pl.Series] = {}
+    for name, column in zip(header.names, cells, strict=True):
+        if name or column.null_count() < len(column):
+            columns[f"{name}_{len(columns) + 1}" if name in columns or not name else name] = column
+    return pl.DataFrame(columns)
+
+
+def find_columns(path: Path, options: GazeOptions) -> tuple[Header, GazeColumns]:
+    """Find the header and its layout, or raise `UnknownFormatError`."""
+    if options.columns:
+        return plain.find_mapped_columns(path, options)
+    header = find_header(path, known.has_gaze, squeeze)
+    if header is None or not (columns := choose_columns(header, known.LAYOUTS, options)):
+        raise UnknownFormatError(f"{path} has no gaze that gazegraph knows. {known.SUPPORTED}")
+    return header, columns
+
+
+def choose_columns(
+    header: Header, layouts: Sequence[Layout], options: GazeOptions
+) -> GazeColumns | None:
+    """Return the columns of the first layout that fits."""
+    keys = set(header.keys)
+    fitting = (each for each in layouts if fits(each, keys, header.above))
+    found = [GazeColumns(header, layout, options.with_origins) for layout in fitting]
+    # Corrected gaze in plain columns may stand beside all the columns of a maker's table.
+    if found and found[0].layout.format == "plain":
+        for other in found[1:]:
+            found[0].borrow(other)
+    return found[0] if found else None
+
+
+def read_samples(parts: Iterable[Table], columns: GazeColumns) -> RawGaze:
+    """Gather the samples of one recording."""
+    first = next(parts := iter(parts))
+    layout, path, time = columns.layout, first.path, _time_column(first, columns)
     pieces: dict[str, list[Floats]] = defaultdict(list)
-    names: set[str] = set()
-    size_px = None
-    for part in read_parts(header, columns.needed() | _NOTES):
-        for name, values in columns.samples(part).items():
+    notes: list[RawNote] = []
+    labels: list[Labels] = []
+    people: set[str] = set()
+    recordings: set[str] = set()
+    facts, parts = layout.facts(first), chain([first], parts)
+    del first
+    for part in parts:
+        rows = Rows(part, columns, time)
+        for name, values in rows.arrays().items():
             pieces[name].append(values)
-        size_px = size_px or _resolution(part)
-        if "recordingname" in part:
-            names |= set(part.text("recordingname").unique()) - {""}
-        if len(names) > 1:
+        notes += rows.notes()
+        labels += (new for new in rows.labels() if not labels or new[1:] != labels[-1][1:])
+        people |= rows.names(columns.participant)
+        recordings |= rows.names(columns.recording)
+        if len(people) > 1 or len(recordings) > 1:
             raise InputError(f"{path} holds several recordings; export one file for each")
         if sum(map(len, pieces["time"])) > MAX_SAMPLES:
             raise InputError(f"{path} has more than {MAX_SAMPLES} samples; split it")
     arrays = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
-    if len(arrays["time"]) < 2:
-        raise InputError(f"{path} has fewer than two samples")
-
-    eyes = {eye: arrays[eye] for eye in columns.gaze}
-    unit = _unit(path, columns, options, next(iter(eyes.values())))
-    for eye, gaze in eyes.items():
-        gaze[_are_sentinels(gaze, unit, flagged=eye in columns.validity)] = np.nan
-    times, late = _seconds(path, arrays["time"], columns.time_unit, options)
-    for gaze in eyes.values():
-        gaze[late] = np.nan
-    distances = arrays.get("distance", np.empty(0))
-    stated = GazeOptions(size_px, None, float(np.median(distances)) if len(distances) else None)
-    pupils = {eye: arrays[f"{eye} pupil"] for eye in columns.pupil}
-    extras = arrays.get("target"), pupils, arrays.get("origin")
-    name, rows = columns.layout.format, arrays["row"].astype(int)
-    return GazeRecording(path, name, times, unit, eyes, options, stated, *extras, rows=rows)
-
-
-def original_table(path: Path) -> pl.DataFrame:
-    header = _header(path)
-    cells = pl.concat(part.cells for part in read_parts(header, header.keys))
-    return cells.rename(lambda index: header.names[int(index)])
-
-
-def _resolution(part: Table) -> list[float] | None:
-    """Return the screen's pixels, if the export states them."""
-    sizes = np.empty((0, 2))
-    if all(key in part for key in _RESOLUTION[:2]):
-        sizes = part.numbers(*_RESOLUTION[:2])
-    elif _RESOLUTION[2] in part:
-        found = re.search(r"(\d+) ?x ?(\d+)", str(part.text(_RESOLUTION[2]).max()))
-        sizes = np.array([found.groups()], float) if found else sizes
-    elif all(key in part for key in _STUDIO_MEDIA):  # without a stimulus, the medium is the screen
-        blank = (part.text("stimuliname").str.to_lowercase() == "no media").to_numpy()
-        sizes = part.numbers(*_STUDIO_MEDIA[:2])[blank]
-    return next(iter(sizes[(sizes >= 100).all(axis=1)][:1].tolist()), None)
+    distances = arrays.get("distance", ())
+    facts = replace(
+        facts,
+        distance_mm=float(np.median(distances)) if len(distances) else facts.distance_mm,
+        pupil_unit=facts.pupil_unit or columns.pupil_unit,
+        participant=min(people, default=facts.participant),
+    )
+    return RawGaze(
+        layout.format,
+        layout.axes,
+        arrays["row"].astype(int, copy=False),
+        arrays["time"],
+        columns.times[time] if time else None,
+        {eye: arrays[eye] for eye in columns.gaze},
+        bool(columns.validity),
+        facts,
+        {eye: arrays[f"{eye} pupil"] for eye in columns.pupil},
+        arrays.get("target"),
+        arrays.get("origin"),
+        notes,
+        labels,
+    )
 
 
-def _unit(path: Path, columns: GazeColumns, options: GazeOptions, gaze: Floats) -> Unit:
-    """Settle where a plain table's pixels count from, or refuse to guess."""
-    layout = columns.layout
-    if layout.format != "plain" or layout.unit != "px":
-        return layout.unit
-    some = gaze[:: 1 + len(gaze) // 50_000]
-    some = some[np.isfinite(some[:, 0]) & ~_are_sentinels(some, "px", flagged=False)]
-    if len(some) and not layout.gaze.endswith("px") and np.quantile(np.abs(some), 0.95) < 50:
-        raise InputError(
-            f"{path} does not seem to hold pixels; name its columns x_px and y_px, x_deg and "
-            "y_deg, or screen_x and screen_y (0 to 1)"
-        )
-    origin = options.origin or ("centre" if "tarx" in columns.target else None)
-    if origin is None and len(some) and (some < 0).mean(axis=0).min() > 0.25:
-        raise InputError(
-            f"{path} has many negative pixels; say where they count from with --origin centre "
-            "or --origin top-left"
-        )
-    return "centred px" if origin == "centre" else "px"
-
-
-def _are_sentinels(gaze: Floats, unit: Unit, flagged: bool) -> Mask:
-    """Find the numbers that trackers write for lost gaze."""
-    x, y = gaze.T
-    lost = np.maximum(np.abs(x), np.abs(y)) >= {"screen": 9, "deg": 99}.get(unit, 9999)
-    lost |= (x == y) & ((x == -999) | (x == -99.9))
-    if unit not in ("deg", "centred px"):
-        lost |= (x == y) & ((x == -1) | ((x == 0) & (not flagged)))
-        lost |= (np.maximum(x, y) <= -480) & (x == np.rint(x))  # Studio: minus the resolution
-    return np.asarray(lost)
-
-
-def _seconds(
-    path: Path, stamps: Floats, unit: str | None, options: GazeOptions
-) -> tuple[Floats, Mask]:
-    """Return times that never decrease, and the samples that came out of order."""
-    unstamped = ~np.isfinite(stamps)
-    if unstamped.all():
-        if not options.rate_hz:
-            raise InputError(f"{path} has no timestamps, such as a column t_s; give --rate HZ")
-        stamps, unit = np.arange(len(stamps)) / options.rate_hz, "s"
-    elif unstamped.any():
-        raise InputError(f"{path}: sample {unstamped.argmax() + 1} has gaze but no timestamp")
-    step = usual_step(stamps)
-    units = [name for name in (unit, options.time_unit) if name] or list(TIME_UNITS)
-    fitting = [name for name in units if RATES_HZ[0] <= TIME_UNITS[name] / step <= RATES_HZ[1]]
-    if not fitting:
-        raise InputError(
-            f"{path}: timestamps that advance by {step:g} {' or '.join(units)} give no rate from "
-            f"{RATES_HZ[0]:g} to {RATES_HZ[1]:g} Hz; check their order, or give --time-unit"
-        )
-    times = stamps / TIME_UNITS[fitting[0]]
-    latest = np.maximum.accumulate(times)
-    if (back := latest - times > _DISORDER_SECONDS).any():
-        raise InputError(
-            f"{path}: time jumps back at sample {back.argmax() + 1}; sort the rows by time, or "
-            "split the file there"
-        )
-    return unround(latest), latest > times
+def _time_column(part: Table, columns: GazeColumns) -> str | None:
+    """Return the first column of time that holds numbers and does not just count the rows."""
+    keys = list(columns.times)
+    for key in keys if len(keys) > 1 else ():
+        stamps = part.reading(key).values
+        if np.isfinite(stamps).any() and (columns.times[key] or not is_counter(stamps)):
+            return key
+    return keys[0] if keys else None

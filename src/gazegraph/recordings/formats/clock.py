@@ -1,0 +1,144 @@
+"""From a file's timestamps to seconds that never decrease, or a refusal to guess."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gazegraph.arrays import Floats, Integers, Mask
+from gazegraph.errors import InputError
+from gazegraph.recordings.formats.raw import RawGaze
+from gazegraph.recordings.gaze_samples import GazeOptions
+from gazegraph.recordings.gaze_times import TIME_UNITS, rough_step, unbunch, unround, usual_step
+
+GUESSED_RATES_HZ = 2.5, 2499.0
+"""Less than a factor of 1000 apart, so that only one unit can fit."""
+NAMED_RATES_HZ, GIVEN_RATES_HZ = (1.5, 10_000.0), (0.01, 10_000.0)
+_RATE_TOLERANCE = 0.03
+_DISORDER_SECONDS = 0.1
+_LEAST_UPTIME_MS = 100_000
+_DOUBTFUL_RATE_HZ, _DOUBTFUL_SECONDS = 1500, 0.5
+_SHORTEST_TRIAL_SAMPLES = 3
+_RESTART_SHARE = 0.25
+_NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The `times` of the samples that are `kept`, of which the `late` ones came out of order.
+
+    Where time `restarts`, the `offsets` lay each stretch behind the one before.
+    """
+
+    times: Floats
+    kept: Mask
+    late: Mask
+    per_second: float
+    restarts: Integers
+    offsets: Floats
+
+    def place(self, stamps: Floats, following: Integers) -> Floats:
+        """Return the times of messages, each of which was written before a `following` sample."""
+        stretch = np.searchsorted(self.restarts, following)
+        own = stamps / self.per_second + self.offsets[stretch]
+        return np.where(np.isfinite(own), own, self.times[following.clip(max=len(self.times) - 1)])
+
+
+def is_counter(stamps: Floats) -> bool:
+    """Tell whether stamps may as well count rows as a tracker's milliseconds."""
+    steps = np.diff(stamps[np.isfinite(stamps)])
+    counts = len(steps) > 0 and np.mean(steps == 1) > _NEARLY_ALL
+    return bool(counts and np.nanmin(stamps) < _LEAST_UPTIME_MS)
+
+
+def read_clock(raw: RawGaze, options: GazeOptions) -> Clock:
+    stamps, rate = raw.stamps, options.rate_hz
+    if np.isfinite(stamps).any():
+        per_second = _per_second(stamps, raw.time_unit, options)
+    elif rate and not options.time_unit:
+        stamps, per_second = np.arange(len(stamps), dtype=float), rate
+    else:
+        raise InputError("it has no timestamps, such as a column t_s; give --rate HZ alone")
+    times = stamps / per_second
+    kept = ~(_are_strays(times) | _are_repeats(times, raw))
+    if not kept.all():
+        times = times[kept]
+    restarts = np.flatnonzero(np.diff(times) < -_DISORDER_SECONDS) + 1
+    offsets = np.zeros(1)
+    if len(restarts):
+        _check_restarts(times, restarts, raw.rows[kept], [labels.row for labels in raw.labels])
+        jumps = times[restarts - 1] - times[restarts] + usual_step(times)
+        offsets = np.concatenate([[0], np.cumsum(jumps)])
+        times += offsets.repeat(np.diff([0, *restarts, len(times)]))
+    latest = np.maximum.accumulate(times)
+    even = unround(unbunch(latest))
+    if not even[-1] > even[0]:
+        raise InputError("its time does not advance; sort the rows by time")
+    if rate and not abs(usual_step(even) * rate - 1) < _RATE_TOLERANCE:
+        raise InputError(
+            f"its timestamps give {1 / usual_step(even):.4g} Hz, not {rate:g}; omit --rate"
+        )
+    return Clock(even, kept, latest > times, per_second, restarts, offsets)
+
+
+def _per_second(stamps: Floats, named: str | None, options: GazeOptions) -> float:
+    """Return how many of the stamps' units make a second."""
+    unit, step = options.time_unit or named, rough_step(stamps)
+    if not unit and options.rate_hz and step == 1:
+        return options.rate_hz
+    if not unit and is_counter(stamps):
+        raise InputError(
+            "its time rises by 1 in each row, like a counter; give --rate HZ, or --time-unit ms"
+        )
+    if not unit and options.rate_hz and step > 0:
+        wanted = step * options.rate_hz
+        return min(TIME_UNITS.values(), key=lambda each: abs(np.log(each / wanted)))
+    low, high = (
+        GIVEN_RATES_HZ if options.time_unit else NAMED_RATES_HZ if unit else GUESSED_RATES_HZ
+    )
+    for name in [unit] if unit else TIME_UNITS:
+        rate = TIME_UNITS[name] / step
+        # Half a second between samples looks the same as 2000 Hz, but for the length.
+        doubtful = not unit and rate > _DOUBTFUL_RATE_HZ and len(stamps) < _DOUBTFUL_SECONDS * rate
+        if low <= rate <= high and not doubtful:
+            return TIME_UNITS[name]
+    raise InputError(
+        f"timestamps that advance by {step:g} {unit or 'units'} give no likely rate; check their "
+        "order, or give --time-unit"
+    )
+
+
+def _are_strays(times: Floats) -> Mask:
+    """Find the single stamps far from both of their neighbours, as a torn row has."""
+    padded = np.concatenate([[-np.inf], times, [np.inf]])
+    before, after = padded[:-2], padded[2:]
+    outside = (times < before - _DISORDER_SECONDS) | (times > after + _DISORDER_SECONDS)
+    # At either end, two stamps accuse each other, and the third decides.
+    for edge, second, third in ((0, 1, 2), (-1, -2, -3)) if len(times) > 2 else ():
+        nearer = abs(times[edge] - times[third]) < abs(times[second] - times[third])
+        outside[edge if nearer else second] &= not (outside[edge] and outside[second])
+    return np.asarray((outside & (before <= after)) | ~np.isfinite(times))
+
+
+def _are_repeats(times: Floats, raw: RawGaze) -> Mask:
+    """Find the rows of a program that logged the newest sample more often than one came."""
+    repeats = np.zeros(len(times), bool)
+    twins = np.flatnonzero(np.diff(times) == 0) + 1
+    gaze = np.hstack([np.stack([eye[twins - 1], eye[twins]], axis=-1) for eye in raw.eyes.values()])
+    seen = np.isfinite(gaze).any(axis=(1, 2))
+    same = (np.nan_to_num(gaze[..., 0]) == np.nan_to_num(gaze[..., 1])).all(axis=1)
+    repeats[twins[same]] = seen.any() and same[seen].mean() > _NEARLY_ALL
+    return repeats
+
+
+def _check_restarts(times: Floats, restarts: Integers, rows: Integers, labelled: list[int]) -> None:
+    """Time may start again with a new label, or from about where it started before."""
+    starts = np.concatenate([[0], restarts[:-1]])
+    lengths = times[restarts - 1] - times[starts]
+    from_the_start = times[restarts] <= times[starts] + _RESTART_SHARE * lengths
+    sound = from_the_start | np.isin(restarts, np.searchsorted(rows, labelled))
+    sound &= np.median(restarts - starts) >= _SHORTEST_TRIAL_SAMPLES
+    if not sound.all():
+        raise InputError(
+            f"time jumps back in row {rows[restarts[sound.argmin()]] + 1}; sort the rows by time, "
+            "or split the file there"
+        )

@@ -1,0 +1,195 @@
+"""Each kind of file that could give a wrong number in silence."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gazegraph.errors import InputError
+from gazegraph.recordings.binocular import EyeCombiner, combine_eyes
+from gazegraph.recordings.gaze_events import find_events
+from gazegraph.recordings.gaze_files import read_gaze_file
+from gazegraph.recordings.gaze_names import name_key
+from gazegraph.recordings.gaze_times import unround
+
+GEOMETRY = {"screen_px": (1000, 800), "screen_mm": (500, 400), "distance_mm": 600}
+POINTS = np.array([(0.2, 0.3), (0.7, 0.2), (0.3, 0.8), (0.9, 0.6)]).repeat(30, axis=0)
+PIXELS, TIMES = POINTS * (1000, 800), np.arange(120) / 60
+RATES = st.sampled_from([30, 60, 120, 300, 500, 1000])
+SDK = "t_s,left_gaze_point_on_display_area_x,left_gaze_point_on_display_area_y"
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("gaze") / "gaze.csv"
+
+    def read(header, *columns, edit=lambda lines: lines, **options):
+        lines = [",".join(f"{cell:.15g}" for cell in row) for row in np.column_stack(columns)]
+        path.write_text("\n".join([header, *edit(lines), ""]))
+        return read_gaze_file(path, **GEOMETRY, **options)
+
+    return read
+
+
+def noise(count):
+    return np.random.default_rng(0).normal(400, 2, (count, 2))
+
+
+@pytest.mark.parametrize(
+    ("header", "gaze", "options", "complaint"),
+    [
+        ("t_s,x,y", PIXELS - (500, 400), {"origin": "centre"}, "--origin"),
+        ("t_s,x,y", (PIXELS - (500, 400)) * (1, -1), {"origin": "centre", "y_axis": "up"}, "up"),
+        ("t_s,x,y", (POINTS - 0.5) * (1.25, -1), {"unit": "height"}, "height"),
+        ("t_s,x,y", (POINTS - 0.5) * (2, -2), {"unit": "norm"}, "norm"),
+        ("t_s,x,y", POINTS * (50, 40), {"unit": "cm"}, "cm"),
+        ("t_s,x_px,y_px", POINTS, {"unit": "screen"}, "too little for pixels"),
+        ("t_s,screen_x,screen_y", POINTS - 0.5, {"origin": "centre"}, "--origin"),
+        ("t_s,x_deg,y_deg", PIXELS, {"unit": "px"}, "should be in degrees"),
+        (SDK, PIXELS, {"unit": "px"}, "if that is pixels"),
+        ("Timestamp,GazePointX,GazePointY", PIXELS - (500, 400), {"origin": "centre"}, "--origin"),
+        ("t_s,x,y", (0, 800) + PIXELS * (1, -1), {"y_axis": "up"}, None),
+        (SDK, (0, 1) + POINTS * (1, -1), {"origin": "bottom-left"}, None),
+    ],
+)
+def test_other_coordinates_are_refused_until_an_option_explains_them(
+    read, header, gaze, options, complaint
+):
+    assert read(header, TIMES, gaze, **options).points == pytest.approx(POINTS)
+    if complaint:
+        with pytest.raises(InputError, match=complaint):
+            read(header, TIMES, gaze)
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "complaint"),
+    [
+        ("t_s,x,y", {"rate_hz": 120}, "give 60 Hz, not 120"),
+        ("t_s,x,y", {"topic": "gaze"}, "--topic does not apply"),
+        ("t_s,x,y", {"eye": "middle"}, "eye must be one of"),
+        ("n,x,y", {"rate_hz": 60, "time_unit": "s"}, "no timestamps"),
+        ("t_s,x,y", {"unit": "deg", "origin": "top-left"}, "omit --origin"),
+    ],
+)
+def test_an_option_that_cannot_be_obeyed_is_refused(read, header, options, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read(header, TIMES, PIXELS, **options)
+
+
+def test_a_validity_that_rejects_all_good_gaze_is_refused(read):
+    with pytest.raises(InputError, match="valid"):
+        read("t_s,x,y,valid", TIMES, PIXELS, 0 * TIMES + 4)
+
+
+@pytest.mark.parametrize("unit", [1, 1e3, 1e6])
+@pytest.mark.parametrize("rate", [3, 5, 10, 60, 1200, 2000])
+def test_time_without_a_unit_gives_its_rate(read, rate, unit):
+    times = np.arange(1200) / rate * unit
+    assert read("time,x,y", times, noise(1200)).rate_hz == pytest.approx(rate)
+
+
+def test_time_that_may_be_something_else_needs_an_option(read):
+    rows = np.arange(120)
+    for stamps in (rows, rows / 2):
+        with pytest.raises(InputError, match="--time-unit"):
+            read("t,x,y", stamps, PIXELS)
+    assert read("t,x,y", rows, PIXELS, rate_hz=60).times == pytest.approx(TIMES)
+    assert read("t,timestamp,x,y", rows, TIMES, PIXELS).times == pytest.approx(TIMES)
+    assert read("t,x,y", rows / 2, PIXELS, time_unit="s").rate_hz == 2
+    with pytest.raises(InputError, match="2 samples a second"):
+        find_events(read("t_s,x,y", rows / 2, PIXELS))
+
+
+@settings(max_examples=30)
+@given(RATES, st.floats(0, 0.6), st.sampled_from([3, 6]), st.integers(0, 99))
+def test_rows_missing_at_random_leave_the_rate(read, rate, missing, decimals, seed):
+    times = np.flatnonzero(np.random.default_rng(seed).random(2000) > missing) / rate
+    recording = read("t_s,x,y", times.round(decimals), noise(len(times)))
+    assert recording.rate_hz == pytest.approx(rate, rel=0.01)
+
+
+@settings(max_examples=30)
+@given(st.sampled_from([60, 120, 300]), st.integers(2, 20), st.integers(1, 3), st.booleans())
+def test_bunched_stamps_are_spread_again(read, rate, size, every, equal):
+    index = np.arange(size * every * 20)
+    waits = np.where(index // size % every == 0, size - 1 - index % size, 0)
+    arrivals = (index + waits) / rate - waits * (0 if equal else 2e-5)
+    recording = read("time,x,y", 1000 * arrivals, noise(len(index)))
+    assert np.abs(recording.times - index / rate).max() < 1e-4
+
+
+def test_a_sample_logged_again_counts_once(read):
+    twice = np.arange(120).repeat(2)
+    assert read("t_s,x,y", TIMES[twice], noise(120)[twice]).times == pytest.approx(TIMES)
+
+
+@pytest.mark.parametrize("trial", ["trial", "other"])
+def test_time_that_restarts_gives_trials_with_no_saccade_between(read, trial):
+    recording = read(f"{trial},t_s,x,y", np.arange(120) // 30 + 1, TIMES % 0.5, PIXELS)
+    assert recording.times == pytest.approx(TIMES)
+    assert [each.name for each in recording.trials] == list("1234")
+    assert [each.end for each in recording.trials] == pytest.approx([0.5, 1, 1.5, 2])
+    assert find_events(recording)["kind"].to_list() == ["fixation"] * 4
+
+
+@pytest.mark.parametrize("order", [np.r_[:80, 40:80], np.arange(120)[::-1]])
+def test_other_disorder_is_refused(read, order):
+    with pytest.raises(InputError, match=r"order|sort"):
+        read("t_s,x,y", TIMES[order], PIXELS)
+
+
+@pytest.mark.parametrize("row", [0, 1, 70, 119, 120])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("t_s,x,y", "Session End", "# saved 1,5 s later, by hand, twice, at 0.5", "{},picture 2"),
+        *("1", "10{},3", "{},20,3{},200,240", "{},200.1.5,240"),
+    ],
+)
+def test_a_stray_line_costs_no_sample(read, row, line):
+    times = 50 + TIMES
+    line = line.replace("{}", str(50 + (row - 0.5) / 60))
+    recording = read("t_s,x,y", times, PIXELS, edit=lambda rows: [*rows[:row], line, *rows[row:]])
+    assert recording.times[recording.valid] == pytest.approx(times)
+    assert recording.points[recording.valid] == pytest.approx(POINTS)
+    assert recording.rate_hz == pytest.approx(60, rel=0.01)
+
+
+def test_names_are_equal_however_they_were_typed():
+    assert name_key("Rec\N{NO-BREAK SPACE}Zoe\N{COMBINING DIAERESIS}.tsv") == name_key("rec zoë")
+    assert name_key("P1.2.csv") != name_key("P1.3.csv")
+
+
+def test_live_and_offline_eyes_combine_alike():
+    random = np.random.default_rng(0)
+    eyes = random.normal(size=(2, 600, 2))
+    eyes[random.random((2, 60)).repeat(10, axis=1) < 0.3] = np.nan
+    combiner = EyeCombiner()
+    samples = (
+        [None if np.isnan(eye[0]) else list(eye) for eye in both]
+        for both in zip(*eyes, strict=True)
+    )
+    live = [combiner.add(*sample) or [np.nan] * 2 for sample in samples]
+    np.testing.assert_allclose(live, combine_eyes(*eyes))
+
+
+def test_a_sample_out_of_order_is_lost(read):
+    recording = read("t_s,x,y", TIMES[[0, 1, 3, 2, 4, 5]], PIXELS[:6])
+    assert recording.valid.tolist() == [1, 1, 1, 0, 1, 1]
+    assert (np.diff(recording.times) >= 0).all()
+
+
+@given(st.sampled_from([60, 120, 300, 600, 750, 1200]), st.floats(0, 1e5), st.floats(0.2, 3))
+def test_rounding_to_milliseconds_is_undone(rate, start, pause):
+    exact = start + np.arange(2000) / rate + pause * (np.arange(2000) > 900)
+    assert (
+        np.abs(np.diff(unround(exact.round(3))) - np.diff(exact))[np.arange(1999) != 900].max()
+        < 5e-5
+    )
+
+
+def test_exact_stamps_are_left_alone():
+    random = np.random.default_rng(0)
+    with_missing_rows = np.flatnonzero(random.random(2000) > 0.02) / 1000
+    for times in (with_missing_rows, np.cumsum(random.uniform(0.003, 0.004, 500))):
+        assert np.array_equal(unround(times), times)
