@@ -51,8 +51,10 @@ _ROOM_VIDEO = compressed_topic(topics.WIDE_COLOR)
 class RecorderParameters(Parameters):
     directory: str = parameter(
         "",
-        "Folder to record into from the start. If empty, recording waits to be asked for, and "
-        f"goes to {DEFAULT_DIRECTORY}",
+        "Folder to record into from the start. If empty, recording waits to be asked for",
+    )
+    study: str = parameter(
+        "", f"Folder for the bags that are asked for later; empty is {DEFAULT_DIRECTORY}"
     )
     consent: bool = parameter(
         False, "Whoever is tracked before the first session starts has agreed to be recorded"
@@ -239,7 +241,8 @@ class Recorder(Stage[RecorderParameters]):
         return bool(self.session.directory) or topic in _ALWAYS_HEARD
 
     def _directory(self) -> str:
-        return self.session.directory or self.parameters.directory or DEFAULT_DIRECTORY
+        given = self.parameters
+        return self.session.directory or given.directory or given.study or DEFAULT_DIRECTORY
 
     def _lacks_consent(self) -> bool:
         return self._needs_consent and not self.session.consent

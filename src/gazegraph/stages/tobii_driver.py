@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask
+from gazegraph.devices import lsl_tracker
 from gazegraph.devices.tobii import CalibratingTracker, Sample, Tracker
 from gazegraph.devices.tobii_calibration import TrackerCalibration
 from gazegraph.devices.tobii_clock import ClockMap
@@ -43,7 +44,7 @@ class TobiiDriverParameters(Parameters):
     source: str = parameter(
         "",
         "An address such as tet-tcp://172.28.195.1; a serial number, or auto for the only "
-        "tracker (both search USB and the network); a gaze file; sim, or sim:FILE",
+        "tracker (both search USB and the network); a gaze file; lsl:NAME; sim, or sim:FILE",
     )
     rate: float = parameter(
         0.0,
@@ -59,6 +60,7 @@ class TobiiDriverParameters(Parameters):
     error95_deg: float = parameter(
         2.0, "The error radius stated on each sample, since trackers state none", minimum=0
     )
+    network: str = parameter("local", "The graph's network:=, which for LSL must allow others")
 
 
 class TobiiDriver(
@@ -122,6 +124,8 @@ class TobiiDriver(
             raise InputError("set source to an address, a serial number, auto, a gaze file or sim")
         if simulated := SimulatedSource.of(source):
             return SimulatedTracker.of(simulated, screen, given.rate)
+        if source.startswith(lsl_tracker.PREFIX):
+            return lsl_tracker.LslTracker(source, screen, given.network)
         if "://" not in source and ("." in source or "/" in source or path.exists()):
             return FileTracker(path, GazeOptions(screen=screen, rate_hz=given.rate or None))
         tracker = real_tracker(source, given.rate, screen, given.legacy)
