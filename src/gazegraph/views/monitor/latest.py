@@ -4,11 +4,12 @@ import threading
 import time
 from collections import defaultdict, deque
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 from gazegraph.graph import topics
 from gazegraph.graph.stage import M
 from gazegraph.graph.topics import Delivery, Topic
+from gazegraph.messages.attention import Attention
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.camera import Image
 from gazegraph.messages.gaze import Gaze
@@ -32,6 +33,7 @@ _KEPT_IMAGES = 3
 _KEPT_SAMPLES = 640
 _SLOT = SECOND // 64
 _RATE_SECONDS = 2
+Own = TypeVar("Own", Gaze, Attention)
 
 
 class Latest:
@@ -112,3 +114,8 @@ class Latest:
             stamps = [stamp for stamp in stamps if stamp >= stamps[-1] - _RATE_SECONDS * SECOND]
         span = stamps[-1] - stamps[0] if stamps else 0
         return (len(stamps) - 1) * SECOND / span if span > 0 else 0.0
+
+
+def by_person(newest_first: list[Own]) -> dict[int, Own]:
+    """Return each person's newest message."""
+    return {message.person: message for message in reversed(newest_first)}

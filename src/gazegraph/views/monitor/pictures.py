@@ -7,15 +7,20 @@ from typing import TypeVar
 import cv2
 import numpy as np
 
+from gazegraph.arrays import Pixels
+from gazegraph.corneal.sightline import Sightline
 from gazegraph.files.storage import Document
 from gazegraph.graph import topics
 from gazegraph.graph.pairing import Stamped
-from gazegraph.messages.base import Side
+from gazegraph.messages.base import Side, Status
+from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.messages.cornea import CorneaView, Projection
 from gazegraph.messages.face import EyeCrop
+from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.images import to_pixels
+from gazegraph.messages.people import Person
 from gazegraph.views import overlays
-from gazegraph.views.monitor.latest import Latest
+from gazegraph.views.monitor.latest import Latest, by_person
 from gazegraph.views.monitor.requests import Picture, Request
 
 S = TypeVar("S", bound=Stamped)
@@ -24,14 +29,37 @@ _WIDEST_PX = 640
 
 
 def room(latest: Latest, _: Request) -> Picture | None:
-    if not (image := latest.last(topics.WIDE_COLOR)):
+    if not (images := latest.recent(topics.WIDE_COLOR)):
         return None
-    picture = overlays.canvas(to_pixels(image))
-    if face := latest.last(topics.FACE):
-        overlays.draw_faces(picture, face)
+    image, everyone = _newest_pair(images, recent := latest.recent(topics.PEOPLE))
+    # A tracker that skips frames, or is far behind, still says who is where.
+    everyone = everyone or next(iter(recent), None)
     scale = min(_WIDEST_PX / image.width, 1)
-    shrunk = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return Picture(np.asarray(shrunk))
+    shrunk = cv2.resize(to_pixels(image), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    picture = overlays.canvas(np.asarray(shrunk))
+    gazes = by_person(latest.recent(topics.PEOPLE_GAZE))
+    for person in everyone.people if everyone else []:
+        colour = overlays.GREEN if everyone and person.id == everyone.subject else overlays.BLUE
+        _draw_person(picture, scale, person, gazes.get(person.id), colour)
+    if not everyone and (face := latest.last(topics.FACE)):  # as in a bag of the first release
+        overlays.draw_box(picture, _scaled(face.box, scale))
+    return Picture(picture)
+
+
+def _draw_person(
+    picture: Pixels, scale: float, person: Person, gaze: Gaze | None, colour: overlays.Colour
+) -> None:
+    box = _scaled(person.box, scale)
+    overlays.draw_person(picture, box, str(person.id), colour)
+    if gaze and gaze.status == Status.VALID and person.eyes:
+        eyes = scale * np.array([(eye.u, eye.v) for eye in person.eyes])
+        right, down = Sightline(np.array(gaze.origin)).angles(np.array(gaze.direction)).tolist()
+        overlays.draw_rays(picture, eyes, box.width, right, -down, gaze.error95)
+
+
+def _scaled(box: RegionOfInterest, scale: float) -> RegionOfInterest:
+    sizes = box.x_offset, box.y_offset, box.height, box.width
+    return RegionOfInterest(*(round(scale * size) for size in sizes))
 
 
 def infrared(latest: Latest, _: Request) -> Picture | None:

@@ -12,7 +12,7 @@ from gazegraph.messages.calibration import RunState
 from gazegraph.messages.diagnostics import Level
 from gazegraph.views.monitor import gaze_map
 from gazegraph.views.monitor.calibration_state import calibration_state, current
-from gazegraph.views.monitor.latest import Latest
+from gazegraph.views.monitor.latest import Latest, by_person
 from gazegraph.views.monitor.requests import rounded
 
 _RATES: dict[str, topics.Topic[Any]] = {
@@ -119,8 +119,8 @@ def _attention(state: Attention) -> Document:
 def _people(latest: Latest) -> list[Document] | None:
     if not (everyone := latest.last(topics.PEOPLE)):
         return None
-    gazes = {gaze.person: gaze for gaze in reversed(latest.recent(topics.PEOPLE_GAZE))}
-    states = {state.person: state for state in reversed(latest.recent(topics.PEOPLE_ATTENTION))}
+    gazes = by_person(latest.recent(topics.PEOPLE_GAZE))
+    states = by_person(latest.recent(topics.PEOPLE_ATTENTION))
     rows = []
     for person in everyone.people:
         gaze, state = gazes.get(person.id), states.get(person.id)
