@@ -1,4 +1,4 @@
-# Gaze on a screen from a Tobii, corrected from saccades and anchors.
+# Gaze on a screen from a Tobii or an LSL stream, corrected from saccades and anchors.
 launch:
   - group:
       - include:
@@ -10,7 +10,7 @@ launch:
       - arg:
           name: source
           default: ""
-          description: "The tracker's serial number or address, a gaze file, or sim"
+          description: "The tracker's serial number or address, a gaze file, lsl:NAME, or sim"
       - arg: {name: rate, default: "0", description: "Samples a second; 0 keeps the source's"}
       - arg: {name: screen_file, default: "", description: "The screen, if the source lacks one"}
       - arg: {name: warp, default: "", description: "A saved correction to start from"}

@@ -19,6 +19,8 @@ launch:
   - arg: {name: attention, default: "true", description: "Work out what is being looked at"}
   - arg: {name: targets, default: "", description: "YAML file of things that may be looked at"}
   - arg: {name: monitor_port, default: "8765", description: "Port of the monitor; 0 turns it off"}
+  - arg: {name: lsl, default: "false", description: "Join Lab Streaming Layer; needs network:=gaze"}
+  - arg: {name: lsl_markers, default: "", description: "The marker stream to record; empty is all"}
   - arg:
       name: consumers
       default: "true"
@@ -62,6 +64,15 @@ launch:
                   - {name: enabled, value: $(var attention), type: bool}
                   - {name: targets_file, value: $(var targets), type: str}
               - {name: robot_bridge, param: [{name: rig_file, value: $(var rig_file), type: str}]}
+              - *clock
+              - *file
+        - node:
+            <<: *node
+            exec: lsl_bridge
+            if: $(var lsl)
+            param:
+              - {name: markers_from, value: $(var lsl_markers), type: str}
+              - {name: network, value: $(var network), type: str}
               - *clock
               - *file
         - node:

@@ -25,6 +25,7 @@ from gazegraph.messages.services import Request, Response, Service
 from gazegraph.paths import ROS_PACKAGE
 
 _ANSWER_SECONDS = 10.0
+_SWITCH_SECONDS = 0.001
 
 
 class InProcessGraph:
@@ -57,6 +58,8 @@ class InProcessGraph:
                     started.end()
                 raise InputError(f"{runner.name} {runner.failure}")
             runner.worker.checks.append(runner.check)
+        # An experiment's own thread would otherwise wait 5 ms for its turn after each frame.
+        sys.setswitchinterval(min(sys.getswitchinterval(), _SWITCH_SECONDS))
         for worker in (*self._workers, self._listeners):
             worker.start()
         return self
@@ -98,6 +101,9 @@ class InProcessGraph:
                 self._readers[topic.name].remove(post)
 
         return close
+
+    def advertise(self, topic: Topic[M]) -> None:
+        """Nothing needs preparing here."""
 
     def is_watched(self, topic: Topic[Any]) -> bool:
         return bool(self._readers[topic.name])

@@ -38,8 +38,8 @@ class Connection(Protocol):
     def now(self) -> int:
         """Return the time of the graph's stamps, in nanoseconds."""
 
-    def is_watched(self, topic: Topic[M]) -> bool:
-        """Return whether what is sent on `topic` has a reader. DDS needs a moment to find them."""
+    def advertise(self, topic: Topic[M]) -> None:
+        """Prepare to `send`. DDS loses what is sent before the readers have found the sender."""
 
 
 class LiveGraph:
@@ -138,5 +138,5 @@ class _RosConnection:
     def now(self) -> int:
         return int(self._client.node.get_clock().now().nanoseconds)
 
-    def is_watched(self, topic: Topic[M]) -> bool:
-        return bool(self._client.publisher(topic).get_subscription_count())
+    def advertise(self, topic: Topic[M]) -> None:
+        self._client.publisher(topic)
