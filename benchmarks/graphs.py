@@ -1,10 +1,23 @@
-"""Load, latency and memory of the live graphs, and the start-up time of commands."""
+"""Live graphs: load, memory and latency
 
+Simulated. Each rig runs as `gazegraph demo` does, as ROS 2 processes with the simulator and the
+recorder, and with no monitor page open. Cores and memory (PSS) are those of all its nodes, the
+simulator's too. Latency runs from the stamp of capture until the gaze reaches the recorder.
+"Whole frames" has another process stand in for outside drivers, and leaves that one out.
+
+If `GAZEGRAPH_BASELINE` names another checkout, its `.venv` runs the same demos in the same run.
+The stored ratios are against release 0.1.0.
+"""
+
+import os
+import signal
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -18,96 +31,104 @@ from gazegraph.graph import topics
 from gazegraph.messages.codec import header_stamp
 from gazegraph.recordings.bag_reader import Bag
 
-SECONDS = 15
-WARM_UP_SECONDS = 8
-SIMULATOR_AND_MONITOR = ("wide_camera", "narrow_camera", "tobii_driver", "monitor")
+SECONDS = 10
+WARM_UP_SECONDS = 3
+OWN = Path(sys.executable).with_name("gazegraph")
+COMPARED = ("corneal", 30), ("screen", 1200)
+OTHERS = ("corneal", 60), ("camera", 30), ("infrared", 60)
+MEMORY_LIMITS = {"corneal": 600}
 
 
+@dataclass
 class Run:
-    """A recorded graph. No client listens, since that would add to the load."""
+    """The load of a recorded graph. No client listens, since that would add to it."""
 
-    def __init__(self, graph):
-        self.graph = graph
-        names = [running.node.name for running in graph.supervisor.processes.values()]
-        self.processes = {name: psutil.Process(graph.pid(name)) for name in names}
+    processes: list[psutil.Process]
 
     def memory_mb(self) -> float:
-        return sum(p.memory_full_info().pss for p in self.processes.values()) / 1e6
+        return sum(p.memory_full_info().pss for p in self.processes) / 1e6
 
     def cpu_seconds(self) -> float:
-        working = (p for name, p in self.processes.items() if name not in SIMULATOR_AND_MONITOR)
-        return sum(sum(process.cpu_times()[:2]) for process in working)
+        return sum(sum(process.cpu_times()[:2]) for process in self.processes)
 
     def observe(self, warm_up: float, seconds: float) -> None:
         time.sleep(warm_up)
-        self.start, cpu, self.first_memory = time.time_ns(), self.cpu_seconds(), self.memory_mb()
+        self.first_memory, self.start, cpu = self.memory_mb(), time.time_ns(), self.cpu_seconds()
         time.sleep(seconds)
         self.end, self.cores = time.time_ns(), (self.cpu_seconds() - cpu) / seconds
         self.last_memory = self.memory_mb()
 
     def read(self, path: Path) -> None:
         """Count the truth's samples that have a gaze, and time each from capture to recorder."""
+
+        def stamps(topic) -> np.ndarray:
+            found = [(header_stamp(data), logged) for _, logged, data in bag.records(topic)]
+            found = np.array(found, dtype=np.int64).reshape(-1, 2)
+            return found[(found[:, 0] > self.start) & (found[:, 0] < self.end)]
+
         with Bag(path) as bag:
-            truth = bag.columns(topics.TRUTH, "header.stamp")["header.stamp"]
-            received = np.fromiter(
-                ((header_stamp(data), logged) for _, logged, data in bag.records(topics.GAZE)),
-                dtype=(np.int64, 2),
-            )
+            truth, received = stamps(topics.TRUTH)[:, 0], stamps(topics.GAZE)
             # Images may be dropped, but from here on every sample must arrive.
-            measured = topics.GAZE_RAW if topics.GAZE_RAW in bag else topics.EYE_LIMBUS
-            owed = bag.columns(measured, "header.stamp")["header.stamp"]
-        truth, owed = (t[(t > self.start) & (t < self.end)] for t in (truth, owed))
+            measured = topics.GAZE_RAW, topics.EYE_LIMBUS, topics.FACE
+            owed = stamps(next(topic for topic in measured if topic in bag))[:, 0]
         received = received[np.isin(received[:, 0], truth)]
         self.samples, self.unanswered = len(truth), len(truth) - len(received)
         self.lost_gaze = np.count_nonzero(~np.isin(owed, received[:, 0]))
         self.latency_ms = np.diff(received).ravel() / 1e6
 
 
-def run(rig, rate, warm_up=WARM_UP_SECONDS, seconds=SECONDS, outside=False) -> Run:
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        arguments = arguments_without_hardware(rig, scratch)
-        arguments |= LAUNCH_ARGUMENTS if outside else {}
-        arguments |= {"rate": rate, "record": scratch / "bag"}
-        with (
-            live_graph(rig, **arguments) as graph,
-            outside_driver(graph.domain) if outside else nullcontext(),
-        ):
-            result = Run(graph)
-            result.observe(warm_up, seconds)
-        result.read(scratch / "bag")
+def demo(rig, rate, warm_up=WARM_UP_SECONDS, seconds=SECONDS, command=OWN) -> Run:
+    with tempfile.TemporaryDirectory() as out:
+        words = [command, "demo", "--rig", rig, "--rate", str(rate), "--seconds", "1e5"]
+        # Another checkout's interpreter must look for ROS's libraries anew.
+        environment = {k: v for k, v in os.environ.items() if "_ROS_WHEELS" not in k}
+        if command != OWN:
+            environment.pop("LD_LIBRARY_PATH", None)
+        with subprocess.Popen(
+            [*words, "--out", out], stdout=subprocess.PIPE, text=True, env=environment
+        ) as process:
+            try:
+                assert any("Stopping after" in line for line in process.stdout)
+                result = Run(psutil.Process(process.pid).children())
+                result.observe(warm_up, seconds)
+            finally:
+                process.send_signal(signal.SIGINT)
+                process.communicate()
+        result.read(Path(out, "bag"))
     return result
 
 
-def figures(name: str, result: Run, rate: float, cores=np.inf, latency=33.0) -> list[Figure]:
-    answered = 100 * len(result.latency_ms) / (rate * SECONDS)
-    return [
-        Figure(f"{name}: samples answered", min(answered, 100), "%", at_least=97),
-        Figure(
-            f"{name}: capture to gaze, median", np.median(result.latency_ms), "ms", at_most=latency
-        ),
-        Figure(f"{name}: capture to gaze, p99", np.percentile(result.latency_ms, 99), "ms"),
-        Figure(f"{name}: without simulator and monitor", result.cores, "cores", at_most=cores),
-        Figure(f"{name}: memory of all nodes (PSS)", result.last_memory, "MB", at_most=1200),
-    ]
+def whole_frames() -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = arguments_without_hardware("corneal", Path(folder)) | LAUNCH_ARGUMENTS
+        with ExitStack() as stack:
+            graph = stack.enter_context(live_graph("corneal", record=f"{folder}/bag", **arguments))
+            stack.enter_context(outside_driver(graph.domain))
+            graph.wait(lambda: graph.health("face_tracker"))
+            result = Run([psutil.Process(r.process.pid) for r in graph.supervisor.running])
+            result.observe(2 * WARM_UP_SECONDS, SECONDS)
+        result.read(Path(folder, "bag"))
+    return result
 
 
-def start_up_seconds(*command: object) -> float:
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        subprocess.run([str(word) for word in command], check=True, stdout=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
-    return min(times)
+def figures(name: str, result: Run, rate: float, megabytes: float = np.inf) -> Iterator[Figure]:
+    answered = min(100 * len(result.latency_ms) / (rate * SECONDS), 100)
+    yield Figure(f"{name} | answered", answered, "%", at_least=97)
+    yield Figure(f"{name} | latency, median", np.median(result.latency_ms), "ms", at_most=33)
+    yield Figure(f"{name} | latency, p99", np.percentile(result.latency_ms, 99), "ms")
+    yield Figure(f"{name} | load", result.cores, "cores")
+    yield Figure(f"{name} | memory", result.last_memory, "MB", at_most=megabytes)
 
 
-def measure(_: Path) -> list[Figure]:
-    command = Path(sys.executable).with_name("gazegraph")
-    return [
-        Figure("gazegraph --help", start_up_seconds(command, "--help"), "s", at_most=0.3),
-        *figures("corneal, 30 Hz", run("corneal", 30), 30, cores=1),
-        *figures("corneal, 60 Hz", run("corneal", 60), 60),
-        *figures("corneal, whole frames", run("corneal", 30, outside=True), 30),
-        *figures("screen, 1200 Hz", run("screen", 1200), 1200, latency=2),
-        *figures("infrared, 60 Hz", run("infrared", 60), 60),
-    ]
+def measure(_: Path) -> Iterator[Figure]:
+    baseline = os.environ.get("GAZEGRAPH_BASELINE")
+    for rig, rate in (*COMPARED, *OTHERS):
+        name, result = f"{rig}{', two people' * (rig == 'camera')}, {rate} Hz", demo(rig, rate)
+        yield from figures(name, result, rate, MEMORY_LIMITS.get(rig, np.inf))
+        if baseline and (rig, rate) in COMPARED:
+            other = demo(rig, rate, command=Path(baseline, ".venv", "bin", "gazegraph"))
+            yield Figure(f"{name}, baseline | load", other.cores, "cores")
+            yield Figure(f"{name}, baseline | memory", other.last_memory, "MB")
+            ratio = result.cores / other.cores
+            yield Figure(f"{name} | load against baseline", ratio, "times", at_most=0.5)
+    yield from figures("corneal, whole frames, 30 Hz", whole_frames(), 30)

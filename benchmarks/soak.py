@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from graphs import run
+from graphs import demo
 from harness import Figure
 
 MINUTES = float(os.environ.get("SOAK_MINUTES", "30"))
@@ -14,7 +14,7 @@ WARM_UP_SECONDS = 120
 def measure(_: Path) -> list[Figure]:
     found = []
     for rig in os.environ.get("SOAK_RIGS", " ".join(RATES)).split():
-        result = run(rig, RATES[rig], WARM_UP_SECONDS, 60 * MINUTES)
+        result = demo(rig, RATES[rig], WARM_UP_SECONDS, 60 * MINUTES)
         name = f"{rig}, {RATES[rig]} Hz, {MINUTES:g} min"
         growth = 100 * (result.last_memory / result.first_memory - 1)
         found += [

@@ -26,6 +26,7 @@ launch:
             - {name: source, value: $(var source), type: str}
             - {name: rate, value: $(var rate), type: float}
             - {name: screen_file, value: $(var screen_file), type: str}
+            - {name: network, value: $(var network), type: str}
             - {name: wait_for, value: recalibrator recorder}
             - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
             - &file {from: $(var params_file)}

@@ -14,6 +14,7 @@ launch:
       description: "Parameters of the nodes; arguments that you give win over it"
   - arg: {name: use_sim_time, default: "false", description: "Follow /clock"}
   - arg: {name: record, default: "", description: "Folder to record into; empty records nothing"}
+  - arg: {name: study, default: "", description: "Folder for each session's bag, and none before"}
   - arg: {name: consent, default: "false", description: "The participant agreed to be recorded"}
   - arg: {name: room_video, default: "false", description: "Also record the wide camera"}
   - arg: {name: attention, default: "true", description: "Work out what is being looked at"}
@@ -49,6 +50,7 @@ launch:
               - {from: wide/color/camera_info, to: $(var wide_topics)/camera_info}
             param:
               - {name: directory, value: $(var record), type: str}
+              - {name: study, value: $(var study), type: str}
               - {name: consent, value: $(var consent), type: bool}
               - {name: room_video, value: $(var room_video), type: bool}
               - {name: rig_file, value: $(var rig_file), type: str}

@@ -20,6 +20,7 @@ from gazegraph.graph.runner import TICK_SECONDS, Runner
 from gazegraph.graph.stage import Inlet, M, Outlet, Stage
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages.base import Message
+from gazegraph.messages.codec import typestore
 from gazegraph.messages.diagnostics import Level
 from gazegraph.messages.services import Request, Response, Service
 from gazegraph.paths import ROS_PACKAGE
@@ -41,6 +42,7 @@ class InProcessGraph:
         self._workers: list[_Worker] = []
         self.runners: dict[str, _LocalRunner] = {}
         _require_one_rig(description.nodes)
+        typestore()  # or the first recorded message would hold up every thread
         for nodes in description.processes():
             self._workers.append(worker := _Worker())
             for node in nodes:
