@@ -19,6 +19,8 @@ launch:
   - arg: {name: room_video, default: "false", description: "Also record the wide camera"}
   - arg: {name: attention, default: "true", description: "Work out what is being looked at"}
   - arg: {name: targets, default: "", description: "YAML file of things that may be looked at"}
+  - arg: {name: camera_target, default: "false", description: "A look into the lens is eye contact"}
+  - arg: {name: room_frame, default: "", description: "A TF frame fixed in the room, if cameras turn"}
   - arg: {name: monitor_port, default: "8765", description: "Port of the monitor; 0 turns it off"}
   - arg: {name: lsl, default: "false", description: "Join Lab Streaming Layer; needs network:=gaze"}
   - arg: {name: lsl_markers, default: "", description: "The marker stream to record; empty is all"}
@@ -65,7 +67,11 @@ launch:
                 param:
                   - {name: enabled, value: $(var attention), type: bool}
                   - {name: targets_file, value: $(var targets), type: str}
-              - {name: robot_bridge, param: [{name: rig_file, value: $(var rig_file), type: str}]}
+                  - {name: camera_target, value: $(var camera_target), type: bool}
+              - name: robot_bridge
+                param:
+                  - {name: rig_file, value: $(var rig_file), type: str}
+                  - {name: room_frame, value: $(var room_frame), type: str}
               - *clock
               - *file
         - node:
