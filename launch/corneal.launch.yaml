@@ -5,7 +5,7 @@ launch:
           file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
           arg:
             - {name: rig_kind, value: corneal}
-            - {name: rig_topics, value: eye/limbus eye/image face}
+            - {name: rig_topics, value: eye/limbus eye/image face lens/state}
             - {name: calibrated_node, value: gaze_estimator}
       - arg: {name: wide_source, default: "0", description: "Device, video, folder of images or sim"}
       - arg: {name: depth_source, default: "", description: "The same, for depth; empty if none"}
