@@ -3,6 +3,8 @@
 import csv
 import math
 
+import numpy as np
+
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
 from gazegraph.messages.attention import Attention, Look
@@ -28,6 +30,14 @@ def gaze_at(seconds, x=0.5, y=0.5):
     eye = EyeGaze(Side.RIGHT, Status.VALID, screen_x=x, screen_y=y, pupil_diameter=0.004)
     ray = SCREEN.ray(x, y)
     return Gaze(header(seconds), Status.VALID, SCREEN.viewer, ray, 0.01, x, y, eyes=[eye])
+
+
+def attention_to(gaze, name):
+    """`name` is the likeliest target, or empty for none."""
+    attention = Attention(gaze.header, gaze.status, name, person=gaze.person)
+    if name and gaze.status == Status.VALID:
+        attention.candidates, attention.probabilities = [name], np.array([0.9])
+    return attention
 
 
 def write_bag(path, messages, namespace=""):
@@ -64,8 +74,8 @@ def study(participant="P01", trial="warm-up", target="toy"):
         gaze = gaze_at(time, x, 0.5 + 1e-4 * math.sin(index * index))
         if 1.4 <= time < 1.6 or 2 <= time < 2.5:
             gaze = Gaze(header(time), Status.BLINK if time < 2 else Status.NO_FACE)
-        name, start = next(((n, at(s)) for n, s, e, _ in looks if s <= time < e), ("", 0))
-        attention = Attention(gaze.header, gaze.status, name, start=start)
+        name = next((name for name, start, end, _ in looks if start <= time < end), "")
+        attention = attention_to(gaze, name)
         messages += [(topics.GAZE_RAW, gaze), (topics.GAZE, gaze), (topics.ATTENTION, attention)]
     return messages
 

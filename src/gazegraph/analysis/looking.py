@@ -1,95 +1,219 @@
-"""Looking time for each target, and shifts between targets."""
+"""Looking time, looks, fixations and shifts, all from a count of the samples on each target."""
 
-from collections import Counter
-from dataclasses import dataclass
-from itertools import pairwise
-from math import nan
+from functools import cached_property
 
 import numpy as np
+import polars as pl
 
-from gazegraph.analysis.recording import Recording
-from gazegraph.analysis.trials import Span, Timeline, span_numbers
-from gazegraph.graph import topics
-from gazegraph.messages.base import SECOND, Status
+from gazegraph.analysis.recording import Hits, Recording
+from gazegraph.analysis.spans import Span, edges
+from gazegraph.analysis.timeline import Runs, ranges, ratio
+from gazegraph.arrays import Floats, Integers, Mask
+from gazegraph.messages.base import SECOND
 
+SHORTEST_LOOK_SECONDS = 0.05
+"""A briefer pass over a target is no look, and a briefer slip off it ends none."""
+LONGEST_BLINK = 6 * SECOND // 10
+"""A look outlasts a loss of gaze of up to this."""
 LONGEST_SHIFT = SECOND
 """After a longer time on no target, the next look does not follow from the last."""
-
-
-@dataclass
-class LookSpan(Span):
-    """A look at the target named by `label`. If `interrupted`, its end was not seen."""
-
-    interrupted: bool = False
-
-
-@dataclass(frozen=True)
-class TargetTime:
-    """One target within one span. `share` is of the time in which gaze was tracked."""
-
-    target: str
-    looking_s: float
-    share: float
-    looks: int
-    mean_look_s: float
-    first_look_s: float
+ELSEWHERE = ""
+_MEASURES = {
+    "looking_s": pl.Float64,
+    "looks": pl.Int64,
+    "mean_look_s": pl.Float64,
+    "first_look_s": pl.Float64,
+    "fixations": pl.Int64,
+    "fixation_s": pl.Float64,
+    "first_fixation_s": pl.Float64,
+}
+_LOOKS = {"target": pl.String, "start": pl.Int64, "end": pl.Int64, "interrupted": pl.Boolean}
 
 
 class Looking:
-    """Each moment is on a target, elsewhere or unknown. Unknown time counts for nothing."""
+    """Each sample is on targets, elsewhere or unknown. Unknown time counts for nothing.
 
-    def __init__(self, recording: Recording) -> None:
-        attention = recording.attention
-        self._timeline = Timeline(attention["header.stamp"])
-        self.looks = _find_looks(recording, self._timeline.period)
-        announced = (t.name for m in recording.messages(topics.ALL_TARGETS) for t in m.targets)
-        self.targets = list(dict.fromkeys([*announced, *(look.label for look in self.looks)]))
-        number = {name: index for index, name in enumerate(self.targets)}
-        elsewhere, unknown = len(number), len(number) + 1
-        states = np.array([*(number[look.label] for look in self.looks), elsewhere])
-        self._states = states[span_numbers(attention["header.stamp"], self.looks)]
-        self._states[attention["status"] != Status.VALID] = unknown
+    Tables have a column ``span``, the index of the span that each row is about.
+    """
 
-    def times(self, span: Span) -> list[TargetTime]:
-        """Return a row for each target, and a last one without a name for everywhere else."""
-        seconds = self._timeline.seconds(self._states, len(self.targets) + 2, span)[:-1]
-        shares = seconds / (seconds.sum() or nan)
-        clipped = [
-            Span(look.label, max(look.start, span.start), min(look.end, span.end))
-            for look in self.looks
-            if look.start < span.end and look.end > span.start
-        ]
-        rows = []
-        for name, time, share in zip([*self.targets, ""], seconds, shares, strict=True):
-            looks = [look for look in clipped if look.label == name]
-            mean = sum(look.seconds for look in looks) / (len(looks) or nan)
-            first = (looks[0].start - span.start) / SECOND if looks else nan
-            rows.append(TargetTime(name, float(time), float(share), len(looks), mean, first))
-        return rows
+    def __init__(self, recording: Recording, hits: Hits) -> None:
+        self._recording, self._hits, timeline = recording, hits, recording.timeline
+        self.targets = list(hits.inside)
+        unsure = np.zeros(len(timeline), bool) if hits.unsure is None else hits.unsure
+        on_any = hits.on_any(self.targets, len(timeline))
+        told = recording.valid & (on_any | ~unsure)
+        self._told, self._on_any = timeline.where(told), timeline.where(on_any)
+        self.cannot_tell: Mask = recording.valid & ~told
+        self._unsure = timeline.where(self.cannot_tell)
+        self._samples = {name: timeline.runs(rows) for name, rows in hits.inside.items()}
+        self._samples[ELSEWHERE] = timeline.where(told & ~on_any)
+        self._shown = {name: edges(spans) for name, spans in hits.shown.items()}
+        self._looks = {name: self._find_looks(name) for name in self.targets}
 
-    def shifts(self, span: Span) -> Counter[tuple[str, str]]:
-        """Count the moves from one target to another that were seen, and that end in `span`."""
-        return Counter(
-            (old.label, new.label)
-            for old, new in pairwise(self.looks)
-            if span.start <= new.start < span.end
-            and old.label != new.label
-            and not old.interrupted
-            and new.start - old.end <= LONGEST_SHIFT
+    @cached_property
+    def looks(self) -> pl.DataFrame:
+        """Every look, in order, with stamps. An interrupted one's end was not seen."""
+        parts = [pl.DataFrame(schema=_LOOKS)]
+        for name, looks in self._looks.items():
+            after = np.column_stack([looks.ends, looks.ends + LONGEST_BLINK])
+            unseen = self._told.seconds_between(after) < SHORTEST_LOOK_SECONDS
+            interrupted = unseen | np.isin(looks.stop, self._cuts(name))
+            columns = [name] * len(looks), looks.starts, looks.ends, interrupted
+            parts.append(pl.DataFrame(dict(zip(_LOOKS, columns, strict=True)), _LOOKS))
+        return pl.concat(parts).sort("start", maintain_order=True)
+
+    @cached_property
+    def target_numbers(self) -> Integers:
+        """The index of each sample's target, or -1. Of eyes within a face, it is the eyes'."""
+        numbers = np.full(len(self._recording.stamps), -1)
+        for number, name in self._most_seen_first():
+            numbers[self._hits.inside[name]] = number
+        return numbers
+
+    def targets_of(self, windows: Integers) -> Integers:
+        """Return the index of the target that most of each range of rows is on, or -1."""
+        numbers, half = np.full(len(windows), -1), self._told.seconds(windows) / 2
+        for number, name in self._most_seen_first():
+            numbers[self._samples[name].seconds(windows) > half] = number
+        return numbers
+
+    def times(self, spans: list[Span]) -> pl.DataFrame:
+        """Return a row for each target shown in each span, and a nameless one for elsewhere."""
+        stamps = edges(spans)
+        windows = self._recording.timeline.rows(stamps)
+        parts = [pl.DataFrame(schema={"span": pl.Int64, "target": pl.String, **_MEASURES})]
+        for name, chosen in self._spans_of_targets(stamps).items():
+            own, since = windows[chosen], stamps[chosen, 0]
+            columns = {
+                "span": chosen,
+                "target": name,
+                "looking_s": self._samples[name].seconds(own),
+            }
+            if name != ELSEWHERE:
+                looks = self._looks[name]
+                columns["looks"] = count = looks.count(own)
+                columns["mean_look_s"] = ratio(looks.seconds(own), count)
+                columns["first_look_s"] = looks.latency(own, since)
+            if name != ELSEWHERE and not self._recording.missing_geometry:
+                inside = self._fixations_on(name)
+                columns["fixations"], columns["fixation_s"] = inside.count(own), inside.seconds(own)
+                columns["first_fixation_s"] = inside.latency(own, since)
+            parts.append(pl.DataFrame(columns))
+        table = pl.concat(parts, how="diagonal_relaxed").sort("span", maintain_order=True)
+        shares = self._shares(table, windows[table["span"].to_numpy()])
+        return pl.DataFrame([*table[:, :3], *shares[:2], *table[:, 3:], *shares[2:]])
+
+    def time_course(self, spans: list[Span], bins: pl.DataFrame) -> pl.DataFrame:
+        """Return the looking time within each of the `bins` of the spans; see `time_bins`."""
+        windows, of_span = bins.select("first", "stop").to_numpy(), bins["span"].to_numpy()
+        rows, names, seconds = [np.empty(0, np.int64)], [ELSEWHERE], [np.empty(0)]
+        bounds = np.searchsorted(of_span, np.arange(len(spans) + 1))
+        for name, chosen in self._spans_of_targets(edges(spans)).items():
+            rows.append(ranges(bounds[chosen[:, None] + (0, 1)])[0])
+            names.append(name)
+            seconds.append(self._samples[name].seconds(windows[rows[-1]]))
+        all_rows = np.concatenate(rows)
+        order = np.argsort(all_rows, kind="stable")
+        targets = np.repeat(np.arange(len(rows)), list(map(len, rows)))[order]
+        table = bins.select("span", "bin_s")[all_rows[order]].with_columns(
+            target=pl.Series(names).gather(targets), looking_s=np.concatenate(seconds)[order]
+        )
+        return table.hstack(self._shares(table, windows[all_rows[order]]))
+
+    def shifts(self, spans: list[Span]) -> pl.DataFrame:
+        """Count the moves from one target to another that were seen whole within each span."""
+        ended = self.looks.sort("end", "start", descending=[False, True])
+        previous = np.searchsorted(ended["end"].to_numpy(), self.looks["start"].to_numpy(), "right")
+        moves = (
+            self.looks.select(to_target="target", start="start")
+            .filter(previous > 0)
+            .hstack(ended.drop("start")[previous[previous > 0] - 1])
+            .filter(
+                ~pl.col("interrupted"),
+                pl.col("target") != pl.col("to_target"),
+                pl.col("start") - pl.col("end") <= LONGEST_SHIFT,
+            )
+        )
+        stamps = edges(spans)
+        first = np.searchsorted(moves["end"].to_numpy(), stamps[:, 0], "right")
+        stop = np.maximum(np.searchsorted(moves["start"].to_numpy(), stamps[:, 1]), first)
+        return (
+            moves[ranges(np.column_stack([first, stop]))[0]]
+            .with_columns(span=np.repeat(np.arange(len(spans)), stop - first))
+            .group_by("span", pl.col("target").alias("from_target"), "to_target")
+            .len("shifts")
+            .sort("span", "from_target", "to_target")
         )
 
+    def _most_seen_first(self) -> list[tuple[int, str]]:
+        return sorted(enumerate(self.targets), key=lambda pair: -len(self._hits.inside[pair[1]]))
 
-def _find_looks(recording: Recording, period: int) -> list[LookSpan]:
-    """A look that the recording cuts off has no message for its end, but shows in attention."""
-    attention, whole = recording.attention, recording.whole
-    seen = (attention["status"] == Status.VALID) & (attention["target"] != "")
-    states = (attention[path][seen].tolist() for path in ("start", "target", "header.stamp"))
-    ends = {(start, target): (stamp, True) for start, target, stamp in zip(*states, strict=True)}
-    for look in recording.messages(topics.LOOKS):
-        if look.ended:
-            ends[look.start, look.target] = look.end, look.interrupted
-    return [
-        LookSpan(target, max(start, whole.start), min(end + period, whole.end), None, interrupted)
-        for (start, target), (end, interrupted) in sorted(ends.items())
-        if end >= whole.start and start < whole.end
-    ]
+    def _shares(self, table: pl.DataFrame, windows: Integers) -> list[pl.Series]:
+        seconds, tracked = table["looking_s"].to_numpy(), self._told.seconds(windows)
+        on_targets = self._on_any.seconds(windows) * (table["target"] != ELSEWHERE).to_numpy()
+        columns: dict[str, Floats] = {
+            "share": ratio(seconds, tracked),
+            "share_of_targets": ratio(seconds, on_targets),
+            "tracked_s": tracked,
+            "cannot_tell_s": self._unsure.seconds(windows),
+        }
+        return [pl.Series(name, values) for name, values in columns.items()]
+
+    def _spans_of_targets(self, stamps: Integers) -> dict[str, Integers]:
+        """Return the indices of the spans in which each target was shown."""
+        chosen: dict[str, Mask] = {}
+        for name in self.targets:
+            starts, ends = np.sort(self._shown[name], axis=0).T
+            begun = np.searchsorted(starts, stamps[:, 1])
+            chosen[name] = begun > np.searchsorted(ends, stamps[:, 0], "right")
+        if chosen:
+            chosen[ELSEWHERE] = np.any(list(chosen.values()), axis=0)
+        return {name: np.flatnonzero(mask) for name, mask in chosen.items()}
+
+    def _cuts(self, name: str) -> Integers:
+        """Return the rows at which a target comes, goes or jumps."""
+        return np.sort(self._recording.timeline.rows(self._shown[name]), axis=None)
+
+    def _find_looks(self, name: str) -> Runs:
+        cuts = self._cuts(name)
+        runs = self._samples[name].cut(cuts)
+        between = np.column_stack([runs.ends[:-1], runs.starts[1:]])
+        apart = (
+            (between[:, 1] - between[:, 0] > LONGEST_BLINK)
+            | (self._told.seconds_between(between) >= SHORTEST_LOOK_SECONDS)
+            | (np.diff(np.searchsorted(cuts, runs.first, "right")) > 0)
+        )
+        first, stop = np.append(True, apart)[: len(runs)], np.append(apart, True)[: len(runs)]
+        looks = Runs(runs.timeline, runs.first[first], runs.stop[stop])
+        on_target = runs.seconds(np.column_stack([looks.first, looks.stop]))
+        return looks[on_target >= SHORTEST_LOOK_SECONDS]
+
+    @cached_property
+    def _fixations(self) -> Runs:
+        return self._recording.event_runs("fixation")
+
+    def _fixations_on(self, name: str) -> Runs:
+        """Return the fixations, or their parts within a showing, that are mostly on a target."""
+        pieces = self._fixations.cut(self._cuts(name))
+        windows = np.column_stack([pieces.first, pieces.stop])
+        return pieces[self._samples[name].seconds(windows) > self._told.seconds(windows) / 2]
+
+
+def time_bins(recording: Recording, spans: list[Span], bin_seconds: float) -> pl.DataFrame:
+    """Return the ``span``, ``bin_s`` from its start, and ``first`` and ``stop`` row of each bin.
+
+    The first span, the whole recording, is cut only if it is alone. A bin holds a sample or more.
+    """
+    width, parts = round(bin_seconds * SECOND), []
+    windows = recording.timeline.rows(edges(spans)).tolist()
+    for index in range(len(spans) > 1, len(spans)):
+        first, stop = windows[index]
+        numbers = (recording.stamps[first:stop] - spans[index].start) // width
+        rows = np.flatnonzero(np.diff(numbers, prepend=-1, append=-1))
+        parts.append(
+            (np.full_like(rows[1:], index), numbers[rows[:-1]], first + rows[:-1], first + rows[1:])
+        )
+    span, number, first_rows, stop_rows = map(np.concatenate, zip(*parts, strict=True))
+    return pl.DataFrame(
+        {"span": span, "bin_s": number * width / SECOND, "first": first_rows, "stop": stop_rows}
+    )

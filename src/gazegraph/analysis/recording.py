@@ -1,170 +1,151 @@
-"""A bag's gaze and study record in memory, for tables and reports."""
+"""One person's gaze in memory, alike from a bag, a gaze file or a result of ``track``."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gazegraph.analysis.trials import Span, Timeline, spans
+from gazegraph.analysis.pupil import without_blinks
+from gazegraph.analysis.spans import Span
+from gazegraph.analysis.timeline import Runs, Timeline
 from gazegraph.arrays import Floats, Integers, Mask
-from gazegraph.errors import InputError
-from gazegraph.geometry.screen import ScreenGeometry, angles_facing_camera
-from gazegraph.graph import topics
-from gazegraph.graph.topics import Topic
+from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.messages.base import SECOND, Status
-from gazegraph.messages.codec import M
-from gazegraph.messages.study import MarkerKind
-from gazegraph.recordings.bag_reader import Bag, NoDataError
-from gazegraph.recordings.columns import Columns
-from gazegraph.saccades.events import Event, detect_events
+from gazegraph.messages.study import Marker
+from gazegraph.recordings.gaze_events import events_of
+from gazegraph.recordings.gaze_notes import FileTrial
+from gazegraph.recordings.gaze_samples import GazeRecording, UnknownGeometryError
+from gazegraph.saccades.events import Event
 
-MAX_SAMPLES = 10_000_000
-"""Over two hours at 1200 Hz. A million take up to 0.7 GB of memory."""
-_POINT = "screen_x", "screen_y"
-_DIRECTION = "direction.x", "direction.y", "direction.z"
-_ORIGIN = "origin.x", "origin.y", "origin.z"
-_BASIC = "header.stamp", "status", *_POINT, *_DIRECTION
-_WHOLE = (
-    *(topics.SESSION, topics.SETTINGS, topics.TERMS, topics.SCREEN, topics.MARKERS, topics.LOOKS),
-    *(topics.PROFILE, topics.MAPPING, topics.WARP, topics.RECALIBRATION, topics.ANCHORS),
-    *(topics.TRACKER, topics.ALL_TARGETS),
-)
+if TYPE_CHECKING:
+    from gazegraph.analysis.sources.bag_record import BagRecord
 
 
 @dataclass
-class Samples:
-    """`Gaze` messages as arrays, in recorded order."""
+class Hits:
+    """By target, the ascending rows of the samples `inside` it, and the spans when it was `shown`.
 
+    Of the `unsure` samples one cannot tell whether they were on a target.
+    """
+
+    inside: dict[str, Integers] = field(default_factory=dict)
+    shown: dict[str, list[Span]] = field(default_factory=dict)
+    unsure: Mask | None = None
+
+    def on_any(self, targets: Iterable[str], samples: int) -> Mask:
+        found = np.zeros(samples, bool)
+        for name in targets:
+            found[self.inside[name]] = True
+        return found
+
+
+@dataclass(frozen=True)
+class Rays:
+    """Gaze in a camera's frame: (n, 3) metres, (n, 3) unit vectors and (n,) radians."""
+
+    origins: Floats
+    directions: Floats
+    error95: Floats
+    frame_id: str = ""
+
+
+@dataclass
+class Recording:
+    """`stamps` are nanoseconds that never decrease. Tables count seconds from `zero`."""
+
+    gaze: GazeRecording
     stamps: Integers
     status: Integers
     points: Floats
-    directions: Floats
+    """(n, 2) on the screen, NaN where unknown."""
+    screen: ScreenGeometry | None = None
+    zero: int = 0
+    participant: str = ""
+    person: str | None = None
+    """The id of one among several people in view. The subject has none."""
+    markers: Sequence[Marker] = ()
+    trials: list[Span] = field(default_factory=list)
+    stimuli: list[Span] = field(default_factory=list)
+    rays: Rays | None = None
+    hits: Hits = field(default_factory=Hits)
+    """At the targets that the recording itself knows of."""
+    eye_contact: Mask | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+    """The source's further columns for the table of samples."""
+    bag: "BagRecord | None" = None
 
-    @classmethod
-    def take(cls, columns: Columns) -> "Samples":
-        """Move the basic fields out of `columns`."""
-        status = columns.pop("status")
-        status[(status < 0) | (status > max(Status))] = Status.LOST
-        points, directions = _stack(columns, _POINT), _stack(columns, _DIRECTION)
-        return cls(columns.pop("header.stamp"), status, points, directions)
+    def seconds(self, stamps: Any) -> Any:
+        return (stamps - self.zero) / SECOND
 
-    def __len__(self) -> int:
-        return len(self.stamps)
+    def take_trials(self, trials: Sequence[FileTrial], zero: int) -> None:
+        """Replace the trials by ones whose seconds count from `zero`; stimuli too, if named."""
+        self.trials = [
+            Span(
+                trial.name,
+                *(zero + round(time * SECOND) for time in (trial.start, trial.end)),
+                None,
+                trial.stimulus,
+                trial.conditions,
+            )
+            for trial in trials
+        ]
+        named = [Span(t.stimulus, t.start, t.end) for t in self.trials if t.stimulus]
+        self.stimuli = named or self.stimuli
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.stamps)
+
+    @cached_property
+    def whole(self) -> Span:
+        return Span("", int(self.stamps[0]), int(self.timeline.ends[-1]))
 
     @cached_property
     def valid(self) -> Mask:
         return np.asarray(self.status == Status.VALID)
 
     @cached_property
-    def timeline(self) -> Timeline:
-        return Timeline(self.stamps)
+    def has_points(self) -> bool:
+        """Whether all is known that places gaze on a screen."""
+        return bool(self.screen or np.isfinite(self.points).any() or not self.valid.any())
 
-    def at(self, stamps: Integers) -> "Samples":
-        """Return the samples with these stamps; where there is none, a lost one."""
-        starts, order = self.timeline.starts, self.timeline.order
-        rows = order[np.searchsorted(starts, stamps).clip(max=len(starts) - 1)]
-        absent = self.stamps[rows] != stamps
-        found = Samples(stamps, self.status[rows], self.points[rows], self.directions[rows])
-        found.status[absent] = Status.LOST
-        found.points[absent] = found.directions[absent] = np.nan
-        return found
-
-
-class Recording:
-    """Read in one pass. `fields` of the gaze and the messages of `more` topics are read too."""
-
-    def __init__(
-        self, bag: Bag, fields: Sequence[str] = (), more: Sequence[Topic[Any]] = ()
-    ) -> None:
-        source = topics.GAZE if topics.GAZE in bag else topics.GAZE_RAW
-        if source not in bag:
-            raise NoDataError(f"{bag.path} holds no gaze; if it holds images, reprocess it first")
-        if bag.count(source) > MAX_SAMPLES:
-            raise InputError(
-                f"{bag.path} holds more than the limit of {MAX_SAMPLES} gaze samples; "
-                "give its files one by one"
-            )
-        wanted: dict[Topic[Any], Sequence[str]] = {
-            topics.GAZE_RAW: _BASIC,
-            topics.TRUTH: _BASIC,
-            topics.ATTENTION: ("header.stamp", "status", "target", "start"),
-        }
-        wanted[source] = *_BASIC, *_ORIGIN, "error95", *fields
-        columns, self._messages = bag.read(wanted, (*_WHOLE, *more))
-        self.path, self.namespace = bag.path, bag.namespace
-        self.on_screen = topics.GAZE_RAW in bag
+    @cached_property
+    def on_screen(self) -> bool:
         """Whether the source measures a point on a screen, rather than a ray."""
-        reader, logged, data = next(bag.records(source))
-        first = reader.decode(data).header
-        self.frame_id: str = first.frame_id
-        self.delay: int = logged - first.stamp
-        """From the first sample's stamp to its log time, which may be of another clock."""
-        self.gaze = Samples.take(columns[source])
-        self.origins = _stack(columns[source], _ORIGIN)
-        self.fields = columns.pop(source)
-        self.raw, self.truth = (
-            Samples.take(columns[topic]) if topic in bag and topic in columns else None
-            for topic in (topics.GAZE_RAW, topics.TRUTH)
-        )
-        self.attention = columns[topics.ATTENTION]
-        timeline = self.gaze.timeline
-        self.whole = Span("", int(timeline.starts[0]), int(timeline.ends[-1]))
-
-    def messages(self, topic: Topic[M]) -> list[M]:
-        return self._messages[topic]
-
-    def seconds(self, stamps: Any) -> Any:
-        """Return the time since the first sample."""
-        return (stamps - self.whole.start) / SECOND
+        return self.gaze.unit != "deg" or (self.rays is None and self.screen is not None)
 
     @cached_property
-    def participant(self) -> str:
-        return next((s.participant for s in self.messages(topics.SESSION) if s.participant), "")
-
-    @cached_property
-    def screen(self) -> ScreenGeometry | None:
-        screens = self.messages(topics.SCREEN)
-        return ScreenGeometry.from_message(screens[-1]) if screens else None
-
-    @cached_property
-    def trials(self) -> list[Span]:
-        kinds = MarkerKind.TRIAL_START, MarkerKind.TRIAL_END
-        return spans(self.messages(topics.MARKERS), *kinds, self.whole)
-
-    @cached_property
-    def stimuli(self) -> list[Span]:
-        kinds = MarkerKind.STIMULUS_ON, MarkerKind.STIMULUS_OFF
-        return spans(self.messages(topics.MARKERS), *kinds, self.whole)
+    def missing_geometry(self) -> str:
+        """What the user must give before there can be degrees and events, if anything."""
+        try:
+            _ = self.gaze.degrees
+        except UnknownGeometryError as error:
+            return str(error)
+        return ""
 
     @cached_property
     def degrees(self) -> Floats:
-        """The gaze's azimuth and elevation; see `to_degrees`."""
-        return self.to_degrees(self.gaze)
-
-    def to_degrees(self, samples: Samples) -> Floats:
-        """Return degrees to the person's right and down, from facing the screen or the camera."""
-        if self.screen and self.on_screen:
-            degrees = self.screen.to_degrees(samples.points)
-        else:
-            degrees = angles_facing_camera(samples.directions)
-        degrees[~samples.valid] = np.nan
-        return degrees
+        """To the person's right and down, from facing the screen or the camera."""
+        return np.full_like(self.points, np.nan) if self.missing_geometry else self.gaze.degrees
 
     @cached_property
     def events(self) -> list[Event]:
-        """Saccades, fixations and blinks; none if the bag lacks the geometry to give angles."""
-        if not np.isfinite(self.degrees).any():
-            return []
-        events = detect_events(self.seconds(self.gaze.stamps), self.degrees)
-        # The detector takes any short loss for a blink, but the source may know better.
-        for event in events:
-            status = self.gaze.status[event.first : event.stop]
-            if event.kind == "blink" and not np.isin(status, (Status.BLINK, Status.LOST)).any():
-                event.kind = "lost"
-        return events
+        return list(events_of(self.gaze)) if np.isfinite(self.degrees).any() else []
+
+    @cached_property
+    def pupil(self) -> Floats | None:
+        """The size without blinks, in ``gaze.pupil_unit``."""
+        sizes = self.gaze.pupil
+        return None if sizes is None else without_blinks(self.timeline, sizes)
+
+    def event_runs(self, *kinds: str) -> Runs:
+        """Return the rows of the events of some `kinds`, or of all."""
+        rows = [(e.first, e.stop) for e in self.events if not kinds or e.kind in kinds]
+        return Runs(self.timeline, *np.array(rows, np.int64).reshape(-1, 2).T)
 
 
-def _stack(columns: Columns, paths: Sequence[str]) -> Floats:
-    return np.column_stack([columns.pop(path) for path in paths])
+def to_stamps(seconds: Floats) -> Integers:
+    """Return nanoseconds that never decrease."""
+    return np.maximum.accumulate(np.rint(seconds * SECOND).astype(np.int64))

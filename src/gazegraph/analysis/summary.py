@@ -1,72 +1,68 @@
-"""Data quality and eye movements within a trial or a whole recording."""
+"""Data quality and eye movements within each trial and the whole recording."""
 
-from dataclasses import dataclass
-from math import nan
+from typing import Any
 
 import numpy as np
+import polars as pl
 
-from gazegraph.analysis.accuracy import median, stimulus_errors
-from gazegraph.analysis.quality import precision
+from gazegraph.analysis.accuracy import target_errors
+from gazegraph.analysis.calibrations import in_force
+from gazegraph.analysis.precision import precision
 from gazegraph.analysis.recording import Recording
-from gazegraph.analysis.trials import Span
+from gazegraph.analysis.spans import Span, edges
+from gazegraph.analysis.timeline import medians, ratio
+from gazegraph.arrays import Floats, Integers
 from gazegraph.messages.base import SECOND, Status
 
 NO_DATA = "no_data"
 """The cause of time in which not even an invalid sample arrived."""
-CAUSES = (*(status.name.lower() for status in Status if status != Status.VALID), NO_DATA)
+_LOSSES = [status for status in Status if status not in (Status.VALID, Status.UNSURE)]
+CAUSES = (*(status.name.lower() for status in _LOSSES), NO_DATA)
 
 
-@dataclass(frozen=True)
-class Summary:
-    """`usable_s` and `lost_s`, which has an entry for each of `CAUSES`, add up to `duration_s`."""
+def summarise(recording: Recording, spans: list[Span]) -> pl.DataFrame:
+    """Return a row for each span, of which the first is the whole recording.
 
-    duration_s: float
-    samples: int
-    usable_s: float
-    usable_share: float
-    lost_s: dict[str, float]
-    fixations: int
-    saccades: int
-    blinks: int
-    median_fixation_s: float
-    precision_deg: float
-    accuracy_deg: float
+    Usable time and that lost to the `CAUSES` add up to the duration. An event belongs to the span
+    in which it starts.
+    """
+    timeline, stamps = recording.timeline, edges(spans)
+    windows, duration = timeline.rows(stamps), np.diff(stamps)[:, 0] / SECOND
+    usable, *lost = (
+        timeline.where(recording.status == status).seconds_between(stamps)
+        for status in (Status.VALID, *_LOSSES)
+    )
+    lost.append((duration - usable - sum(lost)).round(9).clip(0))
+    fixations = recording.event_runs("fixation")
+    lengths = (fixations.ends - fixations.starts) / SECOND
+    columns: dict[str, Any] = {
+        "duration_s": duration,
+        "samples": np.diff(windows)[:, 0],
+        "usable_s": usable,
+        "usable_share": ratio(usable, duration),
+        **{f"{k}s": _count(recording, k, windows) for k in ("fixation", "saccade", "blink")},
+        "median_fixation_s": medians(lengths, np.searchsorted(fixations.first, windows)),
+        "precision_deg": precision(recording.degrees, fixations, windows)[0],
+        "accuracy_deg": _accuracy(recording, stamps),
+        **{f"{cause}_s": seconds for cause, seconds in zip(CAUSES, lost, strict=True)},
+    }
+    if recording.eye_contact is not None:
+        columns["eye_contact_s"] = timeline.where(recording.eye_contact).seconds(windows)
+    return pl.DataFrame(columns)
 
 
-class Summariser:
-    """Summarises any span of one recording. An event belongs to the span in which it starts."""
+def _count(recording: Recording, kind: str, windows: Integers) -> pl.Series:
+    """Without the geometry that gives degrees, the count is unknown and not zero."""
+    if recording.missing_geometry:
+        return pl.Series([None] * len(windows), dtype=pl.Int64)
+    return pl.Series(np.diff(np.searchsorted(recording.event_runs(kind).first, windows))[:, 0])
 
-    def __init__(self, recording: Recording) -> None:
-        self._gaze, self._degrees, events = recording.gaze, recording.degrees, recording.events
-        self._kinds = np.array([event.kind for event in events], str)
-        self._starts = recording.gaze.stamps[[event.first for event in events]]
-        self._durations = np.array([event.times[-1] - event.times[0] for event in events])
-        self._durations += recording.gaze.timeline.period / SECOND
-        self._rows = np.array([(e.first, e.stop) for e in events], int)
-        self._onsets = np.array([stimulus.start for stimulus in recording.stimuli], np.int64)
-        self._errors = stimulus_errors(recording)
 
-    def __call__(self, span: Span) -> Summary:
-        timeline = self._gaze.timeline
-        usable, *lost = timeline.seconds(self._gaze.status, len(Status), span).tolist()
-        silent = max(0.0, round(span.seconds - usable - sum(lost), 9))
-        rows = timeline.within(span.start, span.end)
-        inside = (self._starts >= span.start) & (self._starts < span.end)
-        fixations = inside & (self._kinds == "fixation")
-        return Summary(
-            duration_s=span.seconds,
-            samples=rows.stop - rows.start,
-            usable_s=usable,
-            usable_share=usable / (span.seconds or nan),
-            lost_s=dict(zip(CAUSES, [*lost, silent], strict=True)),
-            fixations=int(fixations.sum()),
-            saccades=int((self._kinds[inside] == "saccade").sum()),
-            blinks=int((self._kinds[inside] == "blink").sum()),
-            median_fixation_s=median(self._durations[fixations]),
-            precision_deg=precision(self._degrees, self._rows[fixations], SECOND / timeline.period)[
-                0
-            ],
-            accuracy_deg=median(
-                self._errors[(self._onsets >= span.start) & (self._onsets < span.end)]
-            ),
-        )
+def _accuracy(recording: Recording, stamps: Integers) -> Floats:
+    """That of the whole is its validation's, or else at the targets since the last calibration."""
+    (onsets, errors), last = target_errors(recording), in_force(recording)
+    windows = np.searchsorted(onsets, stamps)
+    windows[0, 0] = min(np.searchsorted(onsets, last.since), windows[0, 1])
+    found = medians(errors, windows)
+    found[0] = found[0] if last.validation_deg is None else last.validation_deg
+    return found

@@ -40,7 +40,7 @@ class TargetsFile:
     stimuli: dict[str, Named] = field(default_factory=dict)
     pictures: dict[str, Area] = field(default_factory=dict)
     """Where a stimulus's picture lay on the screen."""
-    eye_contact: set[str] = field(default_factory=set)
+    eye_contact: list[str] = field(default_factory=list)
 
 
 def read_targets(path: Path) -> list[Target]:
@@ -87,7 +87,7 @@ class _Reader:
         self._scale = np.array(_numbers(document.get("screen_px", [1, 1]), "screen_px", 2))
         if (self._scale <= 0).any():
             raise InputError("screen_px must be positive")
-        self.eye_contact: set[str] = set()
+        self.eye_contact: list[str] = []
 
     def targets(self, named: object) -> Named:
         found: Named = {}
@@ -122,7 +122,7 @@ class _Reader:
         if not isinstance(frame, str) or not isinstance(eye_contact, bool):
             raise InputError("frame must be a name, and eye_contact true or false")
         if eye_contact:
-            self.eye_contact.add(name)
+            self.eye_contact.append(name)
         for form in Form:
             if form.value in given:
                 return self._area(form, _entries(given, (form.value,))[form.value])

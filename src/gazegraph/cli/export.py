@@ -1,46 +1,28 @@
-"""``gazegraph export``: bags as CSV tables and video."""
+"""``gazegraph export``: a study as CSV tables, pictures, video and BIDS."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 
-from gazegraph.analysis import export
-from gazegraph.analysis.looking import Looking
-from gazegraph.analysis.recording import Recording
-from gazegraph.cli._bags import add_bag_options, bag_opener, for_each_bag, named_bags
-from gazegraph.recordings.bag_reader import Bag
-from gazegraph.views.video import write_video
+from gazegraph.cli._study import add_study_options, study_options
+from gazegraph.views.export import export
+
+_OWN = "summary_only", "video", "pictures", "bids", "task"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "bags", nargs="+", type=Path, metavar="BAG", help="bags, or folders of them"
-    )
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="folder for results")
-    parser.add_argument("--video", action="store_true", help="also write video with overlays")
-    parser.add_argument(
-        "--summary-only", action="store_true", help="leave out each bag's samples and events"
-    )
-    add_bag_options(parser)
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="folder for results")
+    add("--summary-only", action="store_true", help="leave out each one's samples and events")
+    add("--video", action="store_true", help="also write video with overlays")
+    add("--pictures", action="store_true", help="also draw heat maps and scan paths")
+    add("--bids", type=Path, metavar="DIR", help="also write the study as a BIDS data set")
+    add("--task", default="gaze", metavar="NAME", help="of that data set; default: %(default)s")
+    add_study_options(parser)
     parser.set_defaults(run=run)
 
 
-def run(options: argparse.Namespace) -> int:
-    work = partial(_export, options.out, options.video, options.summary_only)
-    rows, status = for_each_bag(work, named_bags(options.bags), bag_opener(options))
-    if rows:
-        export.write_study_tables(rows, options.out)
-        print(f"exported {len(rows)} bag{'s' * (len(rows) > 1)} to {options.out}")
-    return status
-
-
-def _export(
-    out: Path, video: bool, summary_only: bool, name: str, bag: Bag
-) -> dict[str, list[export.Row]]:
-    recording = Recording(bag, () if summary_only else export.FIELDS)
-    looking = Looking(recording)
-    if not summary_only:
-        export.write_bag_tables(recording, looking, out / name)
-    if video:
-        write_video(bag, recording, looking, out / name / "video.mp4")
-    return export.study_rows(recording, looking, name)
+def run(arguments: argparse.Namespace) -> int:
+    own = {name: getattr(arguments, name) for name in _OWN}
+    written = export(arguments.paths, arguments.out, **own, **study_options(arguments))
+    print(f"exported {written} to {arguments.out}")
+    return int(bool(written.failures))

@@ -1,6 +1,7 @@
 """The report's plots, as SVG. Users' labels never pass through here: the page sets them."""
 
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -10,11 +11,13 @@ from matplotlib.colors import LinearSegmentedColormap, PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from gazegraph.analysis.accuracy import Distortion
+from gazegraph.analysis.distortion import GRID, Distortion
 from gazegraph.analysis.recording import Recording
-from gazegraph.arrays import Floats
+from gazegraph.analysis.timeline import Timeline
+from gazegraph.arrays import Floats, Integers
+from gazegraph.geometry.screen import angles_facing_camera
+from gazegraph.views.palette import BLUE, GREY, INK, ORANGE
 
-BLUE, ORANGE, GREY, INK = "#0072b2", "#d55e00", "#9aa4af", "#1d2733"
 TIME_AXIS = 0.12, 0.99
 """Where the time axis starts and ends across its figure; the page's lanes line up with it."""
 STYLE: Any = {
@@ -41,22 +44,26 @@ def trace(recording: Recording) -> str:
     figure.subplots_adjust(TIME_AXIS[0], 0.14, TIME_AXIS[1], 0.93, hspace=0.12)
     in_degrees = np.isfinite(recording.degrees).any()
     unit = "°" if in_degrees else "screen"
-    lines = [(recording.truth, "truth", "#c9cfd6", 2.6), (recording.gaze, "gaze", BLUE, 0.9)]
-    rows = figure.subplots(2, sharex=True)
-    for samples, label, colour, width in lines:
-        if samples:
-            values = recording.to_degrees(samples) if in_degrees else samples.points
-            timeline = samples.timeline
-            # A line must not bridge the time in which no sample came.
-            gaps = np.flatnonzero(timeline.starts[1:] > timeline.ends[:-1] + timeline.period) + 1
-            values = np.insert(values[timeline.order], gaps, np.nan, axis=0)
-            times = recording.seconds(np.insert(timeline.starts, gaps, timeline.ends[gaps - 1]))
-            for axes, column in zip(rows, values.T, strict=True):
-                axes.plot(*_envelope(times, column), color=colour, linewidth=width, label=label)
-    rows[0].set(ylabel=f"right ({unit})", xlim=(0, recording.whole.seconds))
+    rows, whole = figure.subplots(2, sharex=True), recording.whole
+    own = recording.degrees if in_degrees else recording.points
+    lines = [(recording.stamps, own, "gaze", BLUE, 0.9)]
+    if truth := recording.bag and recording.bag.truth:
+        true = truth.points if recording.on_screen else angles_facing_camera(truth.directions)
+        true = recording.gaze.to_degrees(true) if in_degrees else true
+        lines.insert(
+            0, (truth.stamps, np.where(truth.valid[:, None], true, np.nan), "truth", "#c9cfd6", 2.6)
+        )
+    for stamps, places, label, colour, width in lines:
+        times, values = _line(recording, stamps, places)
+        for axes, column in zip(rows, values.T, strict=True):
+            axes.plot(*_envelope(times, column), color=colour, linewidth=width, label=label)
+    rows[0].set(
+        ylabel=f"right ({unit})", xlim=recording.seconds(np.array([whole.start, whole.end]))
+    )
     rows[1].set(ylabel=f"down ({unit})", xlabel="time (s)")
+    rows[1].ticklabel_format(axis="x", useOffset=False, style="plain")
     rows[1].invert_yaxis()
-    if recording.truth:
+    if truth:
         rows[0].legend(loc="lower right", bbox_to_anchor=(1, 0.94), ncol=2, borderaxespad=0)
     return _svg(figure)
 
@@ -64,9 +71,9 @@ def trace(recording: Recording) -> str:
 @mpl.rc_context(STYLE)
 def gaze_map(recording: Recording) -> str | None:
     """Where the gaze rested: on the screen, or else in degrees."""
-    gaze, screen = recording.gaze, recording.screen
-    places = gaze.points if recording.on_screen else recording.degrees
-    places = places[gaze.valid & np.isfinite(places).all(axis=1)]
+    screen = recording.screen
+    places = recording.points if recording.on_screen else recording.degrees
+    places = places[recording.valid & np.isfinite(places).all(axis=1)]
     if not len(places):
         return None
     figure, axes = _half_page()
@@ -111,10 +118,12 @@ def distortion_field(field: Distortion, magnified: int) -> str:
     step = len(field.known) // _MAX_MARKS + 1
     before, after = figure.subplots(1, 2)
     if field.warp:
-        grid = np.stack(np.meshgrid(np.linspace(0, 1, 13), np.linspace(0, 1, 8)), -1).reshape(-1, 2)
-        corrected = field.warp.apply(grid)
-        _arrows(before, corrected, magnified * (grid - corrected), GREY, "estimated distortion")
-    for axes, title, points in ((before, "Before", field.before), (after, "After", field.after)):
+        corrected = field.warp.apply(GRID)
+        _arrows(before, corrected, magnified * (GRID - corrected), GREY, "estimated distortion")
+    for axes, title, points in (
+        (before, "Measured", field.before),
+        (after, "Published", field.after),
+    ):
         if len(points):
             title += f": median error {field.error_deg(points):.2f}°"
             errors = magnified * (points - field.known)
@@ -126,6 +135,26 @@ def distortion_field(field: Distortion, magnified: int) -> str:
         axes.set_axis_off()
     figure.legend(*before.get_legend_handles_labels(), loc="lower center", ncol=2)
     return _svg(figure)
+
+
+@mpl.rc_context(STYLE)
+def course(lines: Sequence[tuple[str, Floats]], label: str, limits: Floats | None = None) -> str:
+    """Each line is a colour and (n, 3) times, means and standard errors."""
+    figure, axes = _half_page()
+    for colour, values in lines:
+        times, mean, error = values.T
+        axes.fill_between(times, mean - error, mean + error, color=colour, alpha=0.18, linewidth=0)
+        axes.plot(times, mean, color=colour, linewidth=1.4)
+    axes.set(xlabel="time in the trial (s)", ylabel=label, xlim=0, ylim=limits)
+    return _svg(figure)
+
+
+def _line(recording: Recording, stamps: Integers, values: Floats) -> tuple[Floats, Floats]:
+    """A line must not bridge the time in which no sample came."""
+    timeline = Timeline(stamps)
+    gaps = np.flatnonzero(stamps[1:] > timeline.ends[:-1] + timeline.period) + 1
+    times = recording.seconds(np.insert(stamps, gaps, timeline.ends[gaps - 1]))
+    return times, np.insert(values, gaps, np.nan, axis=0)
 
 
 def _half_page() -> tuple[Figure, Axes]:

@@ -1,71 +1,139 @@
-"""One self-contained HTML page about a bag."""
+"""One self-contained HTML page about a recording or a study."""
 
 import base64
-import json
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import groupby, islice
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import jinja2
-import numpy as np
+import polars as pl
+from markupsafe import Markup
 
 from gazegraph import __version__
-from gazegraph.analysis import accuracy
-from gazegraph.analysis.looking import Looking
+from gazegraph.analysis.accuracy import TruthError, truth_error
+from gazegraph.analysis.averages import Averages, Sums
+from gazegraph.analysis.options import StudyOptions
 from gazegraph.analysis.recording import Recording
-from gazegraph.analysis.summary import Summariser
-from gazegraph.analysis.trials import Span
-from gazegraph.arrays import Floats, Pixels
-from gazegraph.corneal.unwarp import own_view
+from gazegraph.analysis.results import Results
+from gazegraph.analysis.sources.bag import read_bag
+from gazegraph.analysis.stimulus_gaze import StimulusGaze, add_up, gaze_by_stimulus
+from gazegraph.analysis.study import Paths, Study, Written
+from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
-from gazegraph.files.storage import refusing_damage, write_text
+from gazegraph.files.storage import write_text
 from gazegraph.graph import topics
-from gazegraph.messages.base import SECOND, Status
-from gazegraph.messages.diagnostics import Level
-from gazegraph.messages.face import EyeImage
 from gazegraph.recordings.bag_reader import Bag
 from gazegraph.views import plots
-from gazegraph.views.eye_frames import EyeFrame, eye_frames
+from gazegraph.views.recording_page import MORE_TOPICS, recording_contents
+from gazegraph.views.stimulus_pictures import Backdrops
+from gazegraph.views.study_page import average_contents
 
-_PICTURES = 4
-_FRAMES_TRIED = 100
-_PICTURE_WIDTH = 448
-_LANE_COLUMNS = 2000
-_MAGNIFIED = 2
+MOST_IN_FULL = 8
+"""Of more inputs than this, each gets a row of a table and no section of its own."""
+MOST_STIMULI = 40
+MOST_ROWS = 200
+_JPEG = cv2.IMWRITE_JPEG_QUALITY, 88
 
 
 @dataclass(frozen=True)
-class Moment:
-    """The pictures of one frame, as data addresses."""
+class Report(Written):
+    """`truth_errors` are of the recordings that were simulated."""
 
-    seconds: float
-    caption: str
-    eye: str
-    own_view: str | None
+    truth_errors: list[TruthError]
 
 
-@dataclass
-class Problem:
-    """One diagnostic message, and when it was first and last seen."""
+def report(
+    paths: Paths, out: Path | str, *, stimuli: Path | str | None = None, **options: Any
+) -> Report:
+    """Write one HTML page, readable by this user alone, about a recording or a whole study.
 
-    level: str
-    first: float
-    last: float
+    It has data quality, looking time by condition and over time, heat maps and scan paths (Noton
+    and Stark, 1971) over the pictures in the folder `stimuli`, and what was left out. `paths` and
+    `options` are those of `looking_time`. A file that cannot be used is listed on the page and in
+    the result's `failures`. Raises `InputError` if an option is wrong, or if no file can be used.
 
-
-def write_report(bag: Path | Bag, out: Path) -> Recording:
-    """Write the page, and return what was read for it."""
-    if isinstance(bag, Path):
-        with Bag(bag) as opened:
-            return write_report(opened, out)
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rows = [f"{n / 100},1,0\\n" for n in range(100)]
+    ...     _ = Path(folder, "P1.csv").write_text("t_s,x_deg,y_deg\\n" + "".join(rows))
+    ...     print(report(folder, f"{folder}/report.html"))
+    1 recording
+    """
+    out = Path(out)
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a report's name must end in .html, and {out} does not")
-    recording = Recording(bag, more=[topics.DIAGNOSTICS])
+    study = Study(paths, StudyOptions.of(options))
+    backdrops, averages = Backdrops.find(stimuli, study.targets), Averages()
+    group: dict[str, StimulusGaze] = {}
+    parts, in_full = [], len(study.inputs) <= MOST_IN_FULL
+    for part, sums, gaze in study.each(
+        partial(_work, in_full), more=MORE_TOPICS if in_full else ()
+    ):
+        parts.append(part)
+        averages.add(sums)
+        # One more than is shown, so that the page can say that there are more.
+        add_up(group, {n: g for n, g in gaze.items() if n in group or len(group) <= MOST_STIMULI})
+    backdrops.note_missing(group, study.log)
+    written = study.finish([part.whole for part in parts])
+    shown = dict(list(group.items())[:MOST_STIMULI])
+    page = (
+        _templates()
+        .get_template("report.html.j2")
+        .render(
+            version=__version__,
+            parts=parts,
+            recordings=written.recordings,
+            excluded=[row for part in parts for row in part.excluded],
+            failures=study.log.failures,
+            notes=study.log.lines(),
+            options=study.options,
+            attributions=sorted({words for part in parts for words in part.attributions} - {""}),
+            stimuli=[(name, gaze, *backdrops.draw(name, gaze)) for name, gaze in shown.items()],
+            more_stimuli=len(group) > MOST_STIMULI,
+            **average_contents(averages, study.options.bin_s),
+        )
+    )
+    write_text(out, page, private=True)
+    truths = [part.truth for part in parts if part.truth]
+    return Report(written.recordings, written.failures, truths)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """What the page keeps of one recording."""
+
+    whole: pl.DataFrame
+    trials: int
+    kept: int
+    excluded: list[dict[str, Any]]
+    attributions: list[str]
+    truth: TruthError | None
+    section: Markup
+
+
+def _work(
+    in_full: bool, results: Results, bag: Bag | None
+) -> tuple[_Part, Sums, dict[str, StimulusGaze]]:
+    recording, template = results.recording, _templates().get_template("report_recording.html.j2")
+    terms = recording.bag.messages(topics.TERMS) if recording.bag else []
+    excluded = results.table("excluded")
+    part = _Part(
+        results.table("summary")[:1],
+        len(recording.trials),
+        int((~results.summary["excluded"][1:]).sum()),
+        excluded.to_dicts()[: 1 if results.summary["excluded"][0] else MOST_ROWS],
+        [each.attribution for each in terms],
+        truth_error(recording),
+        Markup(template.render(recording_contents(results, bag)) if in_full else ""),
+    )
+    return part, Sums.of(results), gaze_by_stimulus(results, MOST_STIMULI + 1)
+
+
+@cache
+def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -73,145 +141,30 @@ def write_report(bag: Path | Bag, out: Path) -> Recording:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"figure": _figure, "svg": _svg_address}
-    write_text(out, environment.get_template("report.html.j2").render(_contents(bag, recording)))
-    return recording
+    environment.filters |= {"figure": _figure, "svg": _svg_address, "jpeg": _jpeg_address}
+    environment.globals |= {"most_rows": MOST_ROWS, "time_axis": plots.TIME_AXIS}
+    return environment
 
 
-def _contents(bag: Bag, recording: Recording) -> dict[str, Any]:
-    whole, timeline = recording.whole, recording.gaze.timeline
-    summarise, looking = Summariser(recording), Looking(recording)
-    field = accuracy.distortion(recording)
-    drawable = field and (field.warp or len(field.known))
-    with refusing_damage(f"the settings in {bag.path}"):
-        settings = {
-            node.node: (node.version, dict(json.loads(node.parameters)))
-            for node in recording.messages(topics.SETTINGS)
-        }
-    return {
-        "recording": recording,
-        "version": __version__,
-        "name": bag.path.resolve().name,
-        "began": datetime.fromtimestamp(whole.start / SECOND).astimezone(),
-        "rig": bag.rig,
-        "rate": SECOND / timeline.period if len(timeline.starts) > 1 else math.nan,
-        "attributions": {terms.attribution for terms in recording.messages(topics.TERMS)} - {""},
-        "summary": summarise(whole),
-        "trials": [(span, summarise(span)) for span in recording.trials],
-        "truth": accuracy.truth_error(recording),
-        "moments": _moments(bag, recording, looking),
-        "trace": plots.trace(recording),
-        "time_axis": plots.TIME_AXIS,
-        "lanes": _lanes(recording, looking),
-        "gaze_map": plots.gaze_map(recording),
-        "main_sequence": plots.main_sequence(recording),
-        "looking": looking.times(whole) if looking.targets else [],
-        "shifts": looking.shifts(whole).most_common(),
-        "field": field,
-        "field_plot": field and drawable and plots.distortion_field(field, _MAGNIFIED),
-        "magnified": _MAGNIFIED,
-        "recalibration": recording.messages(topics.RECALIBRATION)[-1:],
-        "calibrations": _calibrations(recording),
-        "problems": _problems(recording),
-        "settings": dict(sorted(settings.items())),
-    }
-
-
-def _moments(bag: Bag, recording: Recording, looking: Looking) -> list[Moment]:
-    """Take a frame of each target's longest look, or else frames at even steps."""
-    whole, moments = recording.whole, {}
-    longest = {look.label: look for look in sorted(looking.looks, key=lambda look: look.seconds)}
-    wanted = [((look.start + look.end) // 2, name) for name, look in longest.items()]
-    if len(wanted) < _PICTURES:
-        steps = range(1, 2 * _PICTURES, 2)
-        wanted = [(whole.start + (whole.end - whole.start) * s // steps.stop, "") for s in steps]
-    for stamp, target in sorted(wanted[:_PICTURES]):
-        for frame in islice(eye_frames(bag, stamp + recording.delay), _FRAMES_TRIED):
-            if frame.gaze and frame.gaze.status != Status.BLINK and (pictures := frame.pictures()):
-                view = _own_view(frame)
-                moments[frame.stamp] = Moment(
-                    recording.seconds(frame.stamp),
-                    f"looking at {target}" if target else frame.gaze.status.name.lower(),
-                    _jpeg_address(pictures[0]),
-                    None if view is None else _jpeg_address(view),
-                )
-                break
-    return list(moments.values())
-
-
-def _own_view(frame: EyeFrame) -> Pixels | None:
-    crops = frame.image.crops if isinstance(frame.image, EyeImage) else []
-    for crop in sorted(crops, key=lambda crop: -crop.view.side):
-        for eye in frame.gaze.eyes if frame.gaze and frame.limbus else []:
-            if eye.side == crop.view.side and eye.status == Status.VALID:
-                return own_view(crop, eye)
-    return None
-
-
-def _lanes(recording: Recording, looking: Looking) -> list[tuple[str, str, str]]:
-    """Return name, style and SVG path of each row under the trace."""
-    gaze, timeline = recording.gaze, recording.gaze.timeline
-    valid = gaze.valid[timeline.order]
-    tracked = np.column_stack([timeline.starts[valid], timeline.ends[valid]])
-    lost = np.concatenate([[recording.whole.start], tracked.ravel(), [recording.whole.end]])
-    lanes = [("Lost", "lost", _bars(recording, lost.reshape(-1, 2)))]
-    groups: list[tuple[str, str, Sequence[Span]]] = [
-        ("Trials", "span", recording.trials),
-        ("Stimuli", "span", recording.stimuli),
-        *(
-            (t, "look", [look for look in looking.looks if look.label == t])
-            for t in looking.targets
-        ),
-    ]
-    return lanes + [
-        (name, style, _bars(recording, np.array([(span.start, span.end) for span in spans])))
-        for name, style, spans in groups
-        if spans
-    ]
-
-
-def _bars(recording: Recording, stamps: Floats) -> str:
-    """Return a path on a lane 100 wide, with at most one bar starting in each of its columns."""
-    edges = recording.seconds(stamps[stamps[:, 1] > stamps[:, 0]]) / recording.whole.seconds
-    ends = {100 * int(start * _LANE_COLUMNS) / _LANE_COLUMNS: end for start, end in edges.tolist()}
-    return "".join(f"M{x:.2f} 0H{100 * end:.2f}V1H{x:.2f}z" for x, end in ends.items())
-
-
-def _calibrations(recording: Recording) -> list[tuple[int, str, int]]:
-    """Return stamp, description and length of each run of like changes."""
-    runs = []
-    for topic in (topics.PROFILE, topics.MAPPING, topics.TRACKER, topics.WARP):
-        messages, name = recording.messages(topic), topic.name.split("/")[1]
-        for (present, reason), run in groupby(messages, lambda m: (bool(m.document), m.reason)):
-            stamps = [message.header.stamp for message in run]
-            runs.append(
-                (stamps[0], f"{name}: {'set' if present else 'none'} ({reason})", len(stamps))
-            )
-    return sorted(runs)
-
-
-def _problems(recording: Recording) -> dict[tuple[str, str], Problem]:
-    problems: dict[tuple[str, str], Problem] = {}
-    for array in recording.messages(topics.DIAGNOSTICS):
-        time = recording.seconds(array.header.stamp)
-        for status in array.status:
-            if status.level != Level.OK and status.name.strip("/").startswith(recording.namespace):
-                key, level = (status.name, status.message), Level(status.level).name.lower()
-                problems.setdefault(key, Problem(level, time, time)).last = time
-    return problems
-
-
-def _figure(value: float, form: str, unit: str = "") -> str:
-    return format(value, form) + unit if math.isfinite(value) else "\N{EN DASH}"
+def _figure(value: float | None, form: str, unit: str = "") -> str:
+    return (
+        "\N{EN DASH}" if value is None or not math.isfinite(value) else format(value, form) + unit
+    )
 
 
 def _svg_address(svg: str) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
 
 
-def _jpeg_address(picture: Pixels) -> str:
-    scale = min(_PICTURE_WIDTH / picture.shape[1], 1)
+def _jpeg_address(picture: Pixels, width: int) -> str:
+    scale = min(width / picture.shape[1], 1)
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return (
-        "data:image/jpeg;base64," + base64.b64encode(cv2.imencode(".jpg", small)[1].data).decode()
-    )
+    data = cv2.imencode(".jpg", small, _JPEG)[1].data
+    return "data:image/jpeg;base64," + base64.b64encode(data).decode()
+
+
+def write_report(bag: Path, out: Path) -> Recording:
+    """Write the page, and return the bag's own recording."""
+    report(bag, out)
+    with Bag(bag) as opened:
+        return read_bag(opened)[0]

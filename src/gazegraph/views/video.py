@@ -9,10 +9,10 @@ import numpy as np
 
 from gazegraph.analysis.looking import Looking
 from gazegraph.analysis.recording import Recording
-from gazegraph.analysis.trials import Span, span_numbers
+from gazegraph.analysis.spans import Span, span_numbers
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
-from gazegraph.files.storage import atomic_write
+from gazegraph.files.video import write_video
 from gazegraph.graph import topics
 from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.camera import Image
@@ -32,36 +32,38 @@ _PIXELS_PER_DEGREE = 8
 _DARK = 24
 
 
-def write_video(bag: Bag, recording: Recording, looking: Looking, path: Path) -> None:
-    """Write MPEG-4 in which a frame's time is the ``t_s`` of the tables."""
+def write_replay(bag: Bag | None, recording: Recording, looking: Looking, path: Path) -> None:
+    """Write a video that starts at the first sample."""
     whole = recording.whole
     if whole.seconds > MAX_HOURS * 3600:
-        raise InputError(f"the stamps in {bag.path} span more than a video's {MAX_HOURS} hours")
+        raise InputError(
+            f"the stamps in {recording.gaze.path} span more than a video's {MAX_HOURS} hours"
+        )
     stamps = whole.start + np.arange(max(round(whole.seconds * RATE), 1)) * SECOND // RATE
     panels: list[Callable[[int], Pixels]] = [_GazePanel(recording)]
-    if has_eye_frames(bag):
-        frames = ((frame.stamp, frame) for frame in eye_frames(bag))
-        panels.append(_ImagePanel(frames, lambda frame: frame.pictures()))
-    if topics.WIDE_COLOR in bag:
-        panels.append(_room_panel(bag))
+    if bag and has_eye_frames(bag) and recording.person is None:
+        frames = _on_clock(recording, ((frame.stamp, frame) for frame in eye_frames(bag)))
+        panels.append(_ImagePanel(frames, lambda frame, _: frame.pictures()))
+    if bag and topics.WIDE_COLOR in bag:
+        panels.append(_room_panel(bag, recording))
     titled: dict[str, Sequence[Span]] = {
         "trial": recording.trials,
         "stimulus": recording.stimuli,
-        "looking at": looking.looks,
+        "looking at": [Span(*look) for look in looking.looks.drop("interrupted").iter_rows()],
     }
     captions = [(title, s, span_numbers(stamps, s)) for title, s in titled.items() if s]
-    with atomic_write(path) as partial:
-        size = _WIDTH * len(panels), _HEIGHT
-        writer = cv2.VideoWriter(str(partial), cv2.VideoWriter.fourcc(*"mp4v"), RATE, size)
-        if not writer.isOpened():
-            raise InputError(f"cannot write {path}: check the folder, and that OpenCV has FFmpeg")
+    with write_video(path) as add:
         for index, stamp in enumerate(stamps.tolist()):
             picture = np.hstack([panel(stamp) for panel in panels])
             for line, (title, spans, numbers) in enumerate(captions, 1):
                 if numbers[index] >= 0:
                     overlays.draw_label(picture, f"{title}: {spans[numbers[index]].label}", line)
-            writer.write(picture)
-        writer.release()
+            add(picture, index / RATE)
+
+
+def _on_clock(recording: Recording, items: Iterator[tuple[int, T]]) -> Iterator[tuple[int, T]]:
+    clock = recording.bag and recording.bag.clock
+    return clock.follow(items) if clock else items
 
 
 class _Latest(Generic[T]):
@@ -80,12 +82,14 @@ class _Latest(Generic[T]):
 
 
 class _ImagePanel(Generic[T]):
-    def __init__(self, items: Iterator[tuple[int, T]], draw: Callable[[T], list[Pixels]]) -> None:
+    def __init__(
+        self, items: Iterator[tuple[int, T]], draw: Callable[[T, int], list[Pixels]]
+    ) -> None:
         self._latest, self._draw = _Latest(items), draw
 
     def __call__(self, stamp: int) -> Pixels:
         panel, item = _blank(), self._latest(stamp)
-        pictures = self._draw(item) if item else []
+        pictures = self._draw(item, stamp) if item else []
         for index, picture in enumerate(pictures):
             room = _WIDTH // len(pictures)
             scale = min(room / picture.shape[1], _HEIGHT / picture.shape[0])
@@ -95,29 +99,32 @@ class _ImagePanel(Generic[T]):
         return panel
 
 
-def _room_panel(bag: Bag) -> _ImagePanel[Image]:
-    face_at = _Latest((face.header.stamp, face) for face in bag.messages(topics.FACE))
+def _room_panel(bag: Bag, recording: Recording) -> _ImagePanel[Image]:
+    face_at = _Latest(
+        _on_clock(recording, ((m.header.stamp, m) for m in bag.messages(topics.FACE)))
+    )
 
-    def draw(image: Image) -> list[Pixels]:
+    def draw(image: Image, stamp: int) -> list[Pixels]:
         picture = overlays.canvas(np.ascontiguousarray(to_pixels(image)))
-        if face := face_at(image.header.stamp):
+        if face := face_at(stamp):
             overlays.draw_faces(picture, face)
         return [picture]
 
-    return _ImagePanel(((m.header.stamp, m) for m in bag.messages(topics.WIDE_COLOR)), draw)
+    images = ((m.header.stamp, m) for m in bag.messages(topics.WIDE_COLOR))
+    return _ImagePanel(_on_clock(recording, images), draw)
 
 
 class _GazePanel:
     """The last half second of gaze: on the screen, or else in degrees as the person sees them."""
 
     def __init__(self, recording: Recording) -> None:
-        self._recording, gaze = recording, recording.gaze
+        self._recording = recording
         self._background = _blank()
         size, centre = np.array([_WIDTH, _HEIGHT]), np.array([_WIDTH, _HEIGHT]) / 2
         if recording.on_screen:
             shape = recording.screen.size if recording.screen else size
             extent = 0.9 * shape * min(size / shape)
-            self._pixels = centre + (gaze.points - 0.5) * extent
+            self._pixels = centre + (recording.points - 0.5) * extent
             corners = (centre + np.outer([-0.5, 0.5], extent)).astype(int).tolist()
             cv2.rectangle(self._background, corners[0], corners[1], overlays.GREY)
         else:
@@ -129,14 +136,14 @@ class _GazePanel:
             self._background[:, :: 10 * step] = 2 * _DARK
 
     def __call__(self, stamp: int) -> Pixels:
-        panel, gaze = self._background.copy(), self._recording.gaze
-        timeline = gaze.timeline
-        rows = timeline.order[timeline.within(stamp - _TRAIL, stamp + timeline.period // 2 + 1)]
+        panel, gaze = self._background.copy(), self._recording
+        latest = stamp + gaze.timeline.period // 2 + 1
+        rows = np.arange(*gaze.timeline.rows(np.array([stamp - _TRAIL, latest])))
         trail = self._pixels[rows[gaze.valid[rows]]]
         trail = trail[(np.abs(trail) < 10 * _WIDTH).all(axis=1)].round().astype(np.int32)
         cv2.polylines(panel, [trail], False, overlays.BLUE, 1, cv2.LINE_AA)
         state = Status(gaze.status[rows[-1]]).name.lower() if len(rows) else "no data"
-        if state == "valid":
+        if state == "valid" and np.isfinite(self._pixels[rows[-1]]).all():
             overlays.draw_point(panel, self._pixels[rows[-1]])
         overlays.draw_label(panel, f"{self._recording.seconds(stamp):.2f} s  {state}")
         return panel

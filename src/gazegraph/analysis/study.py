@@ -1,0 +1,267 @@
+"""A study: its inputs, how to read each, and work on them all."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import polars as pl
+
+from gazegraph.analysis.inputs import STUDY_TABLES, Input, Kind, find_inputs
+from gazegraph.analysis.options import StudyOptions
+from gazegraph.analysis.recording import Recording
+from gazegraph.analysis.results import Results
+from gazegraph.analysis.sources.bag import read_bag
+from gazegraph.analysis.sources.gaze_file import from_gaze
+from gazegraph.analysis.sources.track import read_track_result
+from gazegraph.analysis.spans import spans
+from gazegraph.analysis.trial_table import Listed, read_trials
+from gazegraph.attention.targets_file import TargetsFile, parse_targets, read_targets_file
+from gazegraph.errors import InputError
+from gazegraph.files.spread import Job, spread, tell
+from gazegraph.graph.topics import Topic
+from gazegraph.messages.study import Marker, MarkerKind
+from gazegraph.recordings.bag_reader import Bag, NoDataError
+from gazegraph.recordings.gaze_files import read_gaze_file
+
+T = TypeVar("T")
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+Work = Callable[[Results, Bag | None], T]
+"""What is done with each person of an input, while its bag is still open."""
+
+_BYTES_WORTH_A_PROCESS = 2**23
+_BYTES_PER_WORKER, _BYTES_PER_WORKER_ON_BAGS = 2**30, 2**32
+_LONGEST_TRIAL_SECONDS = 600
+_NAMED_IN_A_NOTE = 8
+
+
+@dataclass
+class Log:
+    """The inputs that could not be used, and what else the user should know."""
+
+    failures: list[tuple[Input, str]] = field(default_factory=list)
+    notes: dict[str, dict[str, None]] = field(default_factory=dict)
+
+    def note(self, about: str, *names: str) -> None:
+        for name in names:
+            self.notes.setdefault(about, {})[name] = None
+
+    def raise_first_failure(self) -> None:
+        """A table in a notebook has no place to name the files that it lacks."""
+        for _, problem in self.failures[:1]:
+            raise InputError(problem)
+
+    def tell(self) -> None:
+        for line in self.lines():
+            tell(f"gazegraph: {line}")
+
+    def lines(self) -> list[str]:
+        """Return the notes, each with the first few of the things that it is about."""
+        return [
+            f"{about}: {', '.join(list(names)[:_NAMED_IN_A_NOTE])}"
+            + f" and {len(names) - _NAMED_IN_A_NOTE} more" * (len(names) > _NAMED_IN_A_NOTE)
+            for about, names in self.notes.items()
+        ]
+
+
+@dataclass(frozen=True)
+class Written:
+    """What was done with a study. `failures` says why each file that is missing was left out."""
+
+    recordings: pl.DataFrame
+    failures: dict[str, str]
+
+    def to_frame(self) -> pl.DataFrame:
+        """Return a row for each recording, with the columns of ``summary.csv``."""
+        return self.recordings
+
+    def __str__(self) -> str:
+        return f"{len(self.recordings)} recording{'s' * (len(self.recordings) > 1)}"
+
+
+class Study:
+    """Finds the inputs, and reads the targets and the trials. `others` are no inputs."""
+
+    def __init__(self, paths: Paths, options: StudyOptions, others: Sequence[Path] = ()) -> None:
+        self.options, self.log = options, Log()
+        roots = [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
+        targets, trials = options.targets, options.trials
+        if isinstance(targets, str | Path):
+            self.targets: TargetsFile | None = read_targets_file(Path(targets))
+        else:
+            self.targets = None if targets is None else parse_targets(targets, "targets")
+        self.inputs = find_inputs(
+            roots,
+            [*others, *([Path(trials)] if trials else [])],
+            options.gaze,
+            lambda path: self.log.note("passed over, since no gaze was found in", str(path)),
+        )
+        for source in self.inputs if options.sides else ():
+            if source.kind is not Kind.TRACK:
+                raise InputError(f"{source.path} is no result of track, so it has no sides")
+        files = [(source.path, source.file) for source in self.inputs]
+        listed = read_trials(Path(trials), files) if trials else [None] * len(files)
+        plans = {s.name: (s, own) for s, own in zip(self.inputs, listed, strict=True)}
+        self._reader = _Reader(plans, self.targets, replace(options, workers=None))
+
+    def each(
+        self, work: Work[T], folder: Path | None = None, more: Sequence[Topic[Any]] = ()
+    ) -> Iterator[T]:
+        """Yield the work's value for each person of each input, and log the inputs that fail.
+
+        `folder` is where the work writes its results, and `more` the further topics that it needs.
+        Raises `InputError` if no input can be used.
+        """
+        jobs = [Job(s.name, s.path, folder / s.name if folder else None) for s in self.inputs]
+        on_bags, usable = any(source.kind is Kind.BAG for source in self.inputs), False
+        outcomes = spread(
+            partial(self._reader.work_on, work, more),
+            jobs,
+            self.options.workers,
+            bytes_worth_a_process=_BYTES_WORTH_A_PROCESS,
+            bytes_per_worker=_BYTES_PER_WORKER_ON_BAGS if on_bags else _BYTES_PER_WORKER,
+        )
+        for outcome, source in zip(outcomes, self.inputs, strict=True):
+            if outcome.error and len(jobs) == 1:
+                raise outcome.error
+            if isinstance(outcome.error, NoDataError):
+                self.log.note("passed over, since no gaze was found in", str(source.path))
+            elif outcome.error:
+                tell(f"gazegraph: {outcome.error}")
+                self.log.failures.append((source, str(outcome.error)))
+            for value, notes in outcome.value or ():
+                usable = True
+                for about, names in notes.items():
+                    self.log.note(about, *names)
+                yield value
+        if not usable:
+            raise InputError(f"none of the {len(jobs)} recordings could be used")
+
+    def finish(self, tables: Sequence[pl.DataFrame]) -> Written:
+        """Print the notes, and join the recordings' tables."""
+        self.log.tell()
+        failures = {str(source.path): problem for source, problem in self.log.failures}
+        return Written(pl.concat(tables, how="diagonal_relaxed"), failures)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """What a worker needs of the study."""
+
+    plans: dict[str, tuple[Input, Listed | None]]
+    targets: TargetsFile | None
+    options: StudyOptions
+
+    def work_on(
+        self, work: Work[T], more: Sequence[Topic[Any]], job: Job
+    ) -> list[tuple[T, dict[str, list[str]]]]:
+        (source, listed), options, bag = self.plans[job.name], self.options, None
+        with ExitStack() as stack:
+            if source.kind is Kind.BAG:
+                bag = stack.enter_context(Bag(source.path, options.namespace, options.remap))
+                recordings = read_bag(bag, options.gaze, more, options.prefer_raw)
+            elif source.kind is Kind.TRACK:
+                recordings = read_track_result(source.path, options.gaze.screen, options.sides)
+            else:
+                recordings = [from_gaze(read_gaze_file(source.path, options.gaze))]
+            for recording in recordings:
+                if listed:
+                    _take_listed(recording, listed)
+                elif options.trial_start:
+                    _take_messages(recording, options.trial_start, options.trial_end)
+            everyone = (
+                Results(source, each, self.targets, options, each is recordings[0])
+                for each in recordings
+            )
+            return [(work(results, bag), self._notes(results)) for results in everyone]
+
+    def _notes(self, results: Results) -> dict[str, list[str]]:
+        recording, file = results.recording, [results.source.file]
+        wanted = self.options.trials or self.options.trial_start
+        by_stimulus = self.targets and self.targets.stimuli and not recording.stimuli
+        return {
+            "no trials were found for": file
+            * bool((wanted or by_stimulus) and not recording.trials),
+            "the targets file has nothing for the stimuli": results.stimuli_without_targets(),
+            "fixations need --screen-px, --screen-mm and --distance-mm, or a screen file, for": (
+                file * bool(recording.missing_geometry)
+            ),
+            "the clock was set back, and what follows was moved later, in": (
+                file * bool(recording.bag and recording.bag.clock)
+            ),
+        }
+
+
+def _take_listed(recording: Recording, listed: Listed) -> None:
+    """A bag's trials count from its first sample, as its tables do, or else are in ROS time."""
+    whole, recording.participant = recording.whole, listed.participant or recording.participant
+    for zero in (recording.zero, 0):
+        recording.take_trials(listed.trials, zero)
+        trials = recording.trials
+        too_long = any(t.seconds > max(2 * whole.seconds, _LONGEST_TRIAL_SECONDS) for t in trials)
+        if not trials or (
+            any(t.start < whole.end and t.end > whole.start for t in trials) and not too_long
+        ):
+            return
+    start, end = recording.seconds(whole.start), recording.seconds(whole.end)
+    raise InputError(
+        f"the trials of {recording.gaze.path} do not fit it: start_s and end_s are seconds on its "
+        f"own clock, which runs from {start:.3f} to {end:.3f}"
+    )
+
+
+def _take_messages(recording: Recording, start: str, end: str) -> None:
+    begins, ends = (re.compile(rf"\s*{re.escape(words)}(.*)", re.I) for words in (start, end))
+    markers: list[Marker] = []
+    for marker in recording.markers:
+        began, ended = begins.match(marker.label), end and ends.match(marker.label)
+        if ended and markers and not (began and len(start) > len(end)):
+            markers.append(Marker(marker.header, MarkerKind.TRIAL_END))
+        elif began and not (ended and len(end) > len(start)):
+            markers.append(Marker(marker.header, MarkerKind.TRIAL_START, began[1].strip(" :=_")))
+    found = spans(markers, MarkerKind.TRIAL_START, MarkerKind.TRIAL_END, recording.whole)
+    recording.trials = [
+        replace(span, label=str(number), stimulus=span.label, marker=None)
+        for number, span in enumerate(found, 1)
+    ]
+    recording.stimuli = [span for span in found if span.label]
+
+
+def looking_time(paths: Paths, table: str = "looking", **options: Any) -> pl.DataFrame:
+    """Return how long each participant looked at each target in each trial.
+
+    Looking time is a count of the samples in an area, as in Holmqvist et al. (2011), *Eye
+    Tracking: A Comprehensive Guide to Methods and Measures*. `paths` are gaze files, bags, results
+    of `track`, and folders of them. The `options` are the fields of `StudyOptions` and of
+    `GazeOptions`, such as `targets`, `trials`, `screen_px`, `screen_mm` and `distance_mm`.
+
+    `table` chooses another of `export`'s tables: ``time_course``, ``shifts``, ``pupil``,
+    ``summary`` or ``excluded``. Times are seconds, and shares run from 0 to 1. Trial number 0 is
+    the whole recording, and the target "" is everywhere else. Raises `InputError` if an option or
+    a file cannot be used.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rows = [f"{n / 100},{200 if n < 75 else 900},400\\n" for n in range(100)]
+    ...     _ = Path(folder, "P1.csv").write_text("t_s,x_px,y_px\\n" + "".join(rows))
+    ...     found = looking_time(
+    ...         folder, targets={"targets": {"toy": {"screen": [0, 0, 0.5, 1]}}},
+    ...         screen_px=[1024, 768], screen_mm=[380, 300], distance_mm=670,
+    ...     )
+    >>> found.select("participant", "target", "looking_s").rows()
+    [('P1', 'toy', 0.75), ('P1', '', 0.25)]
+    """
+    if table not in STUDY_TABLES:
+        raise InputError(f"there is no table {table!r}; the tables are {', '.join(STUDY_TABLES)}")
+    study = Study(paths, StudyOptions.of(options))
+    written = study.finish(list(study.each(partial(_table, table))))
+    study.log.raise_first_failure()
+    return written.to_frame()
+
+
+def _table(name: str, results: Results, _: Bag | None) -> pl.DataFrame:
+    return results.table(name)
