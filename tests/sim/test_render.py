@@ -8,7 +8,10 @@ from support.eyes import marked_reflection, rising_edges
 from gazegraph.arrays import angle_between
 from gazegraph.corneal.reflection import mirror
 from gazegraph.geometry.ellipse import circle, distances, fit_ellipse
-from gazegraph.messages.base import Side, Status
+from gazegraph.messages.base import SECOND, Side, Status
+from gazegraph.rig.rig_file import load_rig
+from gazegraph.sim.room import Lamp, Room
+from gazegraph.sim.scene import Scene
 from gazegraph.sim.stills import eye_still, infrared_still
 
 
@@ -72,3 +75,19 @@ def test_lids_hide_the_glints():
     assert still.truth.status == Status.BLINK
     assert np.isnan(still.glints).all()
     assert still.pixels.max() < 200
+
+
+def test_a_film_stays_within_a_pixel_of_the_exact_pictures_and_follows_the_lamps():
+    scene = Scene.corneal(load_rig(), room=Room(lamps=[Lamp(20, 10)]))
+    view, close_up = scene.viewpoint(load_rig().narrow[0]), scene.close_up()
+    view = view.window(100, 500, 700, 500)
+    for frame in range(24):
+        if frame == 12:
+            scene.room.lamps = [Lamp(-30, 10)]
+        stamp = 3 * SECOND + frame * SECOND // 30
+        moment = scene.person.at(stamp)
+        pixels = close_up.film(view, moment, stamp)
+        (glint,) = close_up.eyes.glints(view, moment.eyes[Side.RIGHT])
+        assert np.linalg.norm(centroid(pixels[..., 0] > 200, glint, 12) - glint) < 1
+    scene.room.lamps = []
+    assert close_up.film(view, moment, stamp)[round(glint[1]), round(glint[0])].max() < 150

@@ -15,9 +15,13 @@ from gazegraph.sim.space import AHEAD, Frame, direction, hit_sphere, turn
 REFRACTIVE_INDEX = 1.376
 IRIS_BEHIND_APEX = 0.0036
 PIVOT_BEHIND_APEX = 0.0131
-_LID_RADIUS = 0.0128
+_UPPER_LID, _LOWER_LID, _CORNERS_BELOW_PUPIL = -0.0047, 0.0054, 0.0004
+_UPPER_LID_FOLLOWS, _LOWER_LID_FOLLOWS = 0.0095, 0.004
+_LID_RADIUS, _LID_REACH = 0.0128, 0.0175
 _ACROSS_LIDS = np.linspace(-1, 1, 25)
 _LID_ARCH = 1 - np.abs(_ACROSS_LIDS) ** 2.2
+_CORNERS_SINK = 0.003 * _ACROSS_LIDS**6
+"""The corners lie lower and deeper than the lids' arch; gaze networks judge height by them."""
 _PUPIL_APPEARS_BEHIND_APEX = 0.0031
 
 
@@ -118,13 +122,13 @@ class Eye:
     def lids(self) -> Floats:
         """The margins of the upper and the lower lid, (2, n, 3), which follow the gaze."""
         drop = float(self.visual_axis @ self.socket.axes[:, 1])
-        lower = 0.0054 + 0.004 * drop
-        upper = -0.0047 + 0.0095 * drop
+        lower = _LOWER_LID + _LOWER_LID_FOLLOWS * drop
+        upper = _UPPER_LID + _UPPER_LID_FOLLOWS * drop
         x, y, z = points = np.empty((3, 2, len(_ACROSS_LIDS)))
         x[:] = 0.0135 * _ACROSS_LIDS
         y[0], y[1] = upper + (lower - upper) * self.closure, lower
-        y[:] = y * _LID_ARCH + 0.0004 * (1 - _LID_ARCH)
-        z[:] = -_LID_RADIUS * np.sqrt(1 - (x**2 + y**2) / 0.0175**2)
+        y[:] = y * _LID_ARCH + _CORNERS_BELOW_PUPIL * (1 - _LID_ARCH) + _CORNERS_SINK
+        z[:] = -_LID_RADIUS * np.sqrt(1 - (x**2 + y**2) / _LID_REACH**2) + _CORNERS_SINK / 2
         return self.socket.to_parent(points.transpose(1, 2, 0))
 
     def mirror_point(self, source: Floats, observer: Floats) -> Floats:

@@ -28,11 +28,11 @@ class Features:
     long_hair: bool = False
     beard: bool = False
     half_width: float = 71
-    nose_tip: float = 42
+    nose_tip: float = 36
     nose_width: float = 1.0
-    mouth: float = 68
+    mouth: float = 61
     mouth_width: float = 1.0
-    brow: float = -20
+    brow: float = -22
     brow_thickness: float = 3.6
     brow_tilt_deg: float = 3
 
@@ -41,12 +41,12 @@ FEATURES = (
     Features(),
     Features(
         skin=(168, 188, 228), hair=(70, 128, 172), shirt=(70, 60, 150), lips=(104, 96, 204),
-        long_hair=True, half_width=66, nose_tip=35, nose_width=0.78, mouth=59, mouth_width=0.85,
+        long_hair=True, half_width=66, nose_tip=33, nose_width=0.78, mouth=57, mouth_width=0.85,
         brow=-24, brow_thickness=1.9, brow_tilt_deg=-5,
     ),
     Features(
         skin=(74, 98, 140), hair=(18, 18, 22), shirt=(60, 130, 90), lips=(70, 76, 122), beard=True,
-        half_width=76, nose_tip=40, nose_width=1.3, mouth=70, mouth_width=1.15, brow=-17,
+        half_width=76, nose_tip=36, nose_width=1.3, mouth=64, mouth_width=1.15, brow=-21,
         brow_thickness=4.6, brow_tilt_deg=-4,
     ),
 )  # fmt: skip
@@ -99,10 +99,10 @@ class Portrait:
 
 def _depth_of_face(x: NDArray[np.float32], y: NDArray[np.float32]) -> NDArray[np.float32]:
     """Return how many millimetres a point lies behind the eyes; negative on the nose."""
-    round_head = 75 * np.tanh((x / 82) ** 4 + ((y - 20) / 125) ** 4) - 2
-    nose = 22 * np.exp(-((x / 13) ** 2) - ((y - 33) / np.where(y < 33, 26, 12)) ** 2)
-    mouth = 9 * np.exp(-((x / 35) ** 2) - ((y - 68) / 28) ** 2)
-    brows = 6 * np.exp(-((x / 55) ** 2) - ((y + 26) / 15) ** 2)
+    round_head = 110 * np.tanh((x / 82) ** 4 + ((y - 20) / 125) ** 4) - 3
+    nose = 32 * np.exp(-((x / 13) ** 2) - ((y - 30) / np.where(y < 30, 26, 12)) ** 2)
+    mouth = 15 * np.exp(-((x / 35) ** 2) - ((y - 62) / 28) ** 2)
+    brows = 8 * np.exp(-((x / 55) ** 2) - ((y + 26) / 15) ** 2)
     return np.asarray(round_head - nose - mouth - brows, np.float32)
 
 

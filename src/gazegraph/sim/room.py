@@ -21,7 +21,7 @@ TARGETS = {
 }
 """Unit vectors from the resting eyes."""
 DISTANCE = 0.6
-_PARTNER = Features(skin=(165, 195, 240), shirt=(70, 120, 70))
+_PARTNER = Features(skin=(165, 195, 240), shirt=(70, 120, 70), nose_tip=42, mouth=68, brow=-20)
 _SIZE = 1024
 _SCALE = 330.0  # pixels of the picture for the tangent of half the angle from ahead
 _PAINTED_BRIGHTNESS = 0.4
