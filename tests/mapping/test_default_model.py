@@ -1,10 +1,12 @@
 """The default holds on any rig, and when looks or glints go wrong."""
 
+from functools import cache
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.pcr import RECTANGLE, RING, Bench, grid
+from support.pcr import HEAD_MOVES, RECTANGLE, RING, Bench, grid
 
 from gazegraph.errors import InputError
 from gazegraph.mapping import create_mapping
@@ -22,6 +24,7 @@ BENCHES = {
 }
 
 
+@cache
 def fitted(bench, scale=1.0, geometry=True):
     targets = grid(4, 4)
     where = {
@@ -62,9 +65,9 @@ FAULTS = {
 @pytest.mark.parametrize("scale", [1.0, 4.8, (1 / 400, -1 / 250)], ids=["mm", "px", "0 to 1, y up"])
 @pytest.mark.parametrize("name", BENCHES)
 def test_geometry_corrects_for_distance_on_any_rig_in_any_unit(name, scale):
-    bench, scale = BENCHES[name], np.array(scale)
+    bench = BENCHES[name]
     with_it, without = (
-        bench.error_deg(fitted(bench, scale, geometry), to_mm=1 / scale).mean()
+        bench.error_deg(fitted(bench, scale, geometry), to_mm=1 / np.array(scale)).mean()
         for geometry in (True, False)
     )
     assert with_it < (0.35 if name in ("pair", "three in a row") else 0.2)
@@ -150,3 +153,20 @@ def test_a_person_who_ignored_the_targets_is_refused():
         create_mapping().fit(
             Bench().features(np.random.default_rng(0).permutation(targets)), targets
         )
+
+
+@pytest.mark.parametrize("name", ["rectangle", "triangle", "ring, camera above"])
+@pytest.mark.parametrize("shuffled", [False, True])
+@settings(max_examples=15)
+@given(st.floats(1, 30), st.floats(0, 6.3), st.floats(0.8, 1.2))
+def test_a_ghost_of_the_glints_gives_the_right_answer_or_none(name, shuffled, reach, angle, scale):
+    def with_ghost(rows):
+        pupils, glints = np.hsplit(as_points(rows), [1])
+        middle = glints.mean(axis=1, keepdims=True)
+        ghost = middle + scale * (glints - middle) + reach * np.exp(1j * angle)
+        both = np.hstack([ghost, glints])
+        both = np.random.default_rng(0).permuted(both, axis=1) if shuffled else both
+        return np.hstack([pupils, both]).copy(order="C").view(float)
+
+    bench = BENCHES[name]
+    assert not (bench.error_deg(fitted(bench), HEAD_MOVES[2:3], with_ghost) > 1).any()

@@ -2,11 +2,14 @@
 
 import cv2
 import numpy as np
+import polars as pl
 import pytest
 from support.pcr import RECTANGLE, Bench, grid
 
+from gazegraph.errors import InputError
 from gazegraph.files.storage import read_yaml
 from gazegraph.files.tables import read_table
+from gazegraph.mapping.jobs import apply_mapping, fit_mapping
 
 FEATURES = ["pupil_u", "pupil_v", *(f"g{n}_{axis}" for n in range(4) for axis in "uv")]
 
@@ -71,7 +74,7 @@ def test_custom_polynomials_are_fitted_and_compared(gazegraph, points, tmp_path)
         (("g3_v", "note"), (), "no column 'g3_v'"),
         (("g0_u", "glint"), (), "no header with the columns g0_u"),
         (("\n200.00000,10.00000", "\n,10"), (), "row 2: target_x is missing"),
-        (("", ""), ("--camera=0,0",), "both --camera and --lights"),
+        (("", ""), ("--camera=0,0",), "both the camera's and the lights'"),
         (("", ""), ("--model=best",), "no model 'best'"),
     ],
 )
@@ -84,3 +87,16 @@ def test_bad_input_is_named(gazegraph, points, tmp_path, change, options, messag
 
 def test_an_input_is_never_replaced(gazegraph, points):
     assert "is an input" in gazegraph("mapping", "fit", points, "--out", points, fails=True)
+
+
+def test_paths_data_frames_and_lists_give_one_mapping(points, tmp_path):
+    table, samples = pl.read_csv(points), Bench().features(grid(2, 2))
+    fitted = [fit_mapping(rows) for rows in (str(points), table.reverse(), table.rows())]
+    fitted[0].save(str(tmp_path / "saved.yaml"), "mm")
+    for mapping in (*fitted, str(tmp_path / "saved.yaml")):
+        gaze = apply_mapping(mapping, samples.tolist())
+        assert gaze["x", "y"].to_numpy() == pytest.approx(grid(2, 2), abs=3)
+    assert fitted[0].to_frame()["kept"].to_list() == [True] * 9
+    for bad in (table.drop("g0_u"), [[1, 2, 3], [1]], "no such file.csv", [["a"] * 6]):
+        with pytest.raises((InputError, OSError)):
+            fit_mapping(bad)

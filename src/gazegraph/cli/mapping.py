@@ -5,16 +5,12 @@ import math
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from gazegraph.errors import InputError
-from gazegraph.files.storage import protect_inputs, write_yaml
+from gazegraph.files.storage import protect_inputs
 from gazegraph.files.tables import write_table
-from gazegraph.mapping import all_mappings, create_mapping, fit_and_validate, load_mapping
-from gazegraph.mapping.descriptors import read_polynomials
-from gazegraph.mapping.files import UNITS, MappingFile
-from gazegraph.mapping.tables import read_calibration, read_features, read_lights
-from gazegraph.mapping.validation import Validation
+from gazegraph.mapping import all_mappings
+from gazegraph.mapping.files import UNITS
+from gazegraph.mapping.jobs import apply_mapping, compare_mappings, fit_mapping
+from gazegraph.views.mapping_comparison import as_text, write_error_map
 
 _FEATURES = "pupil_u, pupil_v, g0_u, g0_v, g1_u, ..."
 
@@ -83,21 +79,13 @@ def _position(text: str) -> tuple[float, float]:
 def _settings(arguments: argparse.Namespace, *results: Path) -> dict[str, Any]:
     for result in results:
         protect_inputs(result, [arguments.points, arguments.lights, arguments.polynomials])
-    if (arguments.camera is None) != (arguments.lights is None):
-        raise InputError("give both --camera and --lights, or neither")
-    return {
-        "camera": arguments.camera,
-        "lights": arguments.lights and read_lights(arguments.lights),
-        "polynomials": read_polynomials(arguments.polynomials) if arguments.polynomials else (),
-    }
+    return {name: getattr(arguments, name) for name in ("camera", "lights", "polynomials")}
 
 
 def _fit(arguments: argparse.Namespace) -> None:
-    mapping = create_mapping(arguments.model, **_settings(arguments, arguments.out))
-    validation = fit_and_validate(mapping, *read_calibration(arguments.points))
-    write_yaml(
-        arguments.out, MappingFile.validated(mapping, validation, arguments.unit).to_document()
-    )
+    fitted = fit_mapping(arguments.points, arguments.model, **_settings(arguments, arguments.out))
+    fitted.save(arguments.out, arguments.unit)
+    mapping, validation = fitted.mapping, fitted.validation
     for x, y in mapping.rejected_:
         print(f"left out the target at {x:g}, {y:g}: the person seems to have looked elsewhere")
     error = (
@@ -110,27 +98,14 @@ def _fit(arguments: argparse.Namespace) -> None:
 
 def _apply(arguments: argparse.Namespace) -> None:
     protect_inputs(arguments.out, [arguments.mapping, arguments.samples])
-    x, y = load_mapping(arguments.mapping).predict(read_features(arguments.samples)).T
-    write_table(arguments.out, {"valid": np.isfinite(x), "x": x, "y": y})
+    write_table(arguments.out, apply_mapping(arguments.mapping, arguments.samples).to_dict())
 
 
 def _compare(arguments: argparse.Namespace) -> None:
-    from gazegraph.views import mapping_comparison as view
-
     results = [arguments.out / name for name in ("models.csv", "error_map.png") if arguments.out]
-    mappings = all_mappings(**_settings(arguments, *results))
-    features, targets = read_calibration(arguments.points)
-    outcomes: dict[str, Validation | InputError] = {}
-    for name, mapping in mappings.items():
-        try:
-            outcomes[name] = fit_and_validate(mapping, features, targets)
-        except InputError as refusal:
-            outcomes[name] = refusal
-    validations = {name: v for name, v in outcomes.items() if isinstance(v, Validation)}
-    if not validations:
-        raise InputError(f"{arguments.points}: {outcomes['default']}")
-    summary = view.summarise(outcomes)
-    print(view.as_text(summary))
+    comparison = compare_mappings(arguments.points, **_settings(arguments, *results))
+    print(as_text(comparison.to_frame()))
     if results:
-        write_table(results[0], summary)
-        view.write_error_map(results[1], validations)
+        table, picture = results
+        write_table(table, comparison.to_frame().to_dict())
+        write_error_map(picture, comparison.validations)

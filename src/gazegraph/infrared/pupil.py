@@ -1,32 +1,33 @@
 """The dark pupil in an infrared image, to a fraction of a pixel."""
 
 import math
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask, Pixels
-from gazegraph.geometry.edges import Rays, refine_peaks, rise, shrink
-from gazegraph.geometry.ellipse import distances, fit_ellipse, mean_radius, moved
+from gazegraph.geometry.edges import Rays, quantile, refine_peaks, rise
+from gazegraph.geometry.ellipse import distances, fit_ellipse, mean_radius
+from gazegraph.infrared.dark_blobs import FLATTEST, dark_blobs
 from gazegraph.messages.limbus import Ellipse
 
 SMALLEST_PUPIL_PX = 16.0
 _RAYS, _STEPS = 64, 25
 _NEXT = np.arange(1, _RAYS + 1) % _RAYS
-_THRESHOLDS = 0.15, 0.3, 0.5
-"""Shares of the way from the image's darkest patch to its mean."""
-_MAX_CANDIDATES = 4
-_FLATTEST = 0.4
+_MAX_CANDIDATES = 16
 _ROUNDNESS = 0.1
 """A faint pull towards a circle, which tells only when a lid hides much of the outline."""
-_LEAST_OUTLINE, _WHOLE_OUTLINE = 0.45, 0.85
+_LEAST_OUTLINE, _BEYOND_DOUBT, _WHOLE_OUTLINE = 0.45, 0.7, 0.85
 _LEAST_CONTRAST = 12
 _BRIGHTEST_PUPIL = 0.7
 """As a share of the iris's level."""
-_SQUARE = np.ones((3, 3), np.uint8)
+_RAGGED = 1.3
+"""The median distance of edges from the ellipse, over that expected of a pupil. The less of an
+outline shows, the smoother it must be."""
+_UNEVEN = 0.35
+"""How much the inside may vary, as a share of the step to the iris."""
 
 
 class Pupil(NamedTuple):
@@ -36,54 +37,38 @@ class Pupil(NamedTuple):
     seen: float
 
 
-def find_pupil(grey: Pixels, smallest_diameter: float = SMALLEST_PUPIL_PX) -> Pupil | None:
+def find_pupil(
+    grey: Pixels, smallest_diameter: float = SMALLEST_PUPIL_PX, previous: Ellipse | None = None
+) -> Pupil | None:
     """Return the pupil, or None unless about half of its outline shows.
 
-    Dark blobs in a reduced image are tried in turn, the darkest first. Each frame stands alone,
-    so a mistake does not carry over to the next.
+    Of the dark blobs, the one with the longest elliptical edge wins. The `previous` frame's
+    pupil is merely tried first, so a doubtful answer does not carry over.
     """
     if min(grey.shape) < 2 * smallest_diameter:
         return None
-    for blob in islice(_dark_blobs(grey, smallest_diameter), _MAX_CANDIDATES):
+    best: Pupil | None = None
+    blobs = dark_blobs(grey, smallest_diameter)
+    for blob in chain([previous] if previous else [], islice(blobs, _MAX_CANDIDATES)):
         pupil = _refine(grey, blob)
-        if pupil and 2 * pupil.outline.r_minor >= smallest_diameter:
-            return pupil
-    return None
+        if pupil and 2 * _size(pupil) >= smallest_diameter and _is_plain(grey, pupil):
+            best = max(best or pupil, pupil, key=lambda one: one.seen * _size(one))
+            if best.seen >= _BEYOND_DOUBT:
+                break
+    return best
 
 
-def _dark_blobs(grey: Pixels, smallest_diameter: float) -> Iterator[Ellipse]:
-    small, factor = shrink(grey, max(smallest_diameter / 4, 1))
-    # Opening wipes out the glints; closing then wipes out the lashes and the lid's line.
-    smooth = cv2.morphologyEx(
-        cv2.morphologyEx(small, cv2.MORPH_OPEN, _SQUARE), cv2.MORPH_CLOSE, _SQUARE
-    )
-    darkest, mean = float(smooth.min()), cv2.mean(smooth)[0]
-    for share in _THRESHOLDS:
-        _, dark = cv2.threshold(
-            smooth, darkest + share * (mean - darkest), 1, cv2.THRESH_BINARY_INV
-        )
-        blobs = []
-        for contour in cv2.findContours(dark, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            # Glints bite into the outline, which the hull mends.
-            hull = cv2.moments(cv2.convexHull(contour))
-            if hull["m00"] < 4:
-                continue
-            blob = _equivalent_ellipse(hull)
-            solidity = cv2.contourArea(contour) / hull["m00"]
-            if blob.r_minor > _FLATTEST * blob.r_major and solidity > 0.6:
-                blobs.append((hull["m00"] ** 0.25 * solidity * blob.r_minor / blob.r_major, blob))
-        for _, blob in sorted(blobs, key=lambda scored: -scored[0])[:2]:
-            yield moved(blob, (factor - 1) / 2, (factor - 1) / 2, factor)
+def _size(pupil: Pupil) -> float:
+    """A pupil seen from the side counts for more than its narrow axis, but a slit does not."""
+    return float(pupil.outline.r_major**0.6 * pupil.outline.r_minor**0.4)
 
 
-def _equivalent_ellipse(moments: dict[str, float]) -> Ellipse:
-    """Contours run through the middle of a blob's outer pixels, hence the added half pixel."""
-    area = moments["m00"]
-    mean = (moments["mu20"] + moments["mu02"]) / (2 * area)
-    stretch = complex((moments["mu20"] - moments["mu02"]) / 2, moments["mu11"]) / area
-    major, minor = (2 * math.sqrt(max(mean + sign * abs(stretch), 0)) + 0.5 for sign in (1, -1))
-    angle = math.atan2(stretch.imag, stretch.real) / 2
-    return Ellipse(moments["m10"] / area, moments["m01"] / area, major, minor, angle)
+def _is_plain(grey: Pixels, pupil: Pupil) -> bool:
+    """Tell a pupil from an iris, which has a darker middle, and from a clump of lashes."""
+    inside = Rays(pupil.outline, _RAYS, 0.1, 0.7, 7).sample(grey)
+    outside = Rays(pupil.outline, _RAYS, 1.2, 1.4, 2).sample(grey)
+    darkest, usual = quantile(inside, 0.1), quantile(inside, 0.55)
+    return usual - darkest < _UNEVEN * (quantile(outside, 0.5) - usual)
 
 
 def _refine(grey: Pixels, blob: Ellipse) -> Pupil | None:
@@ -96,13 +81,17 @@ def _refine(grey: Pixels, blob: Ellipse) -> Pupil | None:
     pupil, kept = fit_ellipse(points, blob, 1.5 * sigma, clean.astype(float), reach=reach / 2)
     if (kept > 0.3).sum() < _WHOLE_OUTLINE * clean.sum():
         pupil = _best_arc(points[clean], pupil, 3 * sigma)
-    if not _FLATTEST * pupil.r_major < pupil.r_minor or not 0.6 < mean_radius(pupil) / radius < 1.6:
+    if not FLATTEST * pupil.r_major < pupil.r_minor or not 0.6 < mean_radius(pupil) / radius < 1.6:
         return None
     points, clean = _edges(grey, pupil, max(4.0, 0.12 * radius))
     pupil, kept = fit_ellipse(points, pupil, sigma, clean.astype(float), roundness=_ROUNDNESS)
     seen = np.count_nonzero(kept) / _RAYS
-    believable = seen >= _LEAST_OUTLINE and pupil.r_minor > _FLATTEST * pupil.r_major
-    return Pupil(pupil, seen) if believable else None
+    if seen < _LEAST_OUTLINE or pupil.r_minor <= FLATTEST * pupil.r_major:
+        return None
+    # A clump of lashes fills an ellipse too, but with a ragged edge.
+    scatter = quantile(np.abs(distances(pupil, points[clean])), 0.5)
+    is_smooth = scatter < _RAGGED * sigma * min(seen / _BEYOND_DOUBT, 1)
+    return Pupil(pupil, seen) if is_smooth else None
 
 
 def _edges(grey: Pixels, ellipse: Ellipse, reach: float) -> tuple[Floats, Mask]:
@@ -140,7 +129,7 @@ def _best_arc(points: Floats, whole: Ellipse, tolerance: float) -> Ellipse:
     for start in range(0, count, count // 8):
         (x, y), axes, degrees = cv2.fitEllipse(ring[start : start + count * 3 // 5])
         angle = math.radians(degrees + 90 * (axes[1] > axes[0]))
-        if min(axes) > _FLATTEST * max(axes):
+        if min(axes) > FLATTEST * max(axes):
             candidates.append(Ellipse(x, y, max(axes) / 2, min(axes) / 2, angle))
 
     def cost(ellipse: Ellipse) -> float:

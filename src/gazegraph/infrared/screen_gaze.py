@@ -4,8 +4,10 @@ import math
 
 import numpy as np
 
+from gazegraph.arrays import angle_between
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry
+from gazegraph.infrared.rival_glints import LIGHTS_WITH_A_SHAPE, RivalGlints
 from gazegraph.mapping.files import UNITS, MappingFile
 from gazegraph.mapping.polynomial import VectorMapping
 from gazegraph.messages.base import Header, Point, Status
@@ -21,6 +23,9 @@ _ENOUGH_OUTLINE = 0.75
 _UNSEEN_ERROR95 = math.radians(0.4)
 """What one calibration cannot show, chiefly that the pupil's centre moves as it widens."""
 
+_Reading = tuple[tuple[float, float], float]
+"""A point on the screen, and the eye's distance over that at calibration."""
+
 
 class ScreenGaze:
     """A stored mapping on a screen. Refuses one whose unit is unknown or does not fit."""
@@ -32,6 +37,7 @@ class ScreenGaze:
                 f"set its 'unit:' to one of {', '.join(UNITS)} (screen is 0 to 1)"
             )
         self.stored, self._screen = stored, screen
+        self._rivals = RivalGlints(stored.mapping.light_count)
         extent = screen.size_px if stored.unit == "px" else screen.size * 1000
         extent = np.ones(2) if stored.unit == "screen" else extent
         area = np.divide(stored.area, extent) if stored.area else np.array([[0, 0], [1, 1]])
@@ -47,17 +53,36 @@ class ScreenGaze:
 
     def gaze(self, features: EyeFeatures, row: list[float]) -> Gaze:
         """Return the gaze for valid features, whose pupil and glints are in `row`."""
-        mapping, screen = self.stored.mapping, self._screen
+        screen = self._screen
         header = Header(features.header.stamp, screen.frame_id)
-        if isinstance(mapping, VectorMapping):
-            row = mapping.in_light_order(np.array([row]))[0].tolist()
-        point, distance = mapping.locate(row)
-        x, y = point.real / self._extent[0], point.imag / self._extent[1]
+        readings = [self._locate(row)]
+        if self.stored.mapping.light_count < LIGHTS_WITH_A_SHAPE:
+            readings = self._believable(readings[0], features, row)
+        (x, y), distance = readings[0]
         if math.isnan(x):
             return Gaze(header, Status.LOST)
         origin = self._origin(features, distance)
-        error95 = self._error(x, y, features.outline_seen)
-        return Gaze(header, Status.VALID, origin, screen.ray(x, y, origin), error95, x, y)
+        ray, error95 = screen.ray(x, y, origin), self._error(x, y, features.outline_seen)
+        if len(readings) > 1:
+            others = np.array([screen.ray(*point, origin) for point, _ in readings[1:]])
+            error95 += float(angle_between(others, np.array(ray)).max())
+        return Gaze(header, Status.VALID, origin, ray, error95, x, y)
+
+    def _locate(self, row: list[float]) -> _Reading:
+        mapping = self.stored.mapping
+        if isinstance(mapping, VectorMapping):
+            row = mapping.in_light_order(np.array([row]))[0].tolist()
+        point, distance = mapping.locate(row)
+        return (point.real / self._extent[0], point.imag / self._extent[1]), distance
+
+    def _believable(
+        self, best: _Reading, features: EyeFeatures, row: list[float]
+    ) -> list[_Reading]:
+        """Return the best reading, and then every other that is a look at or near the screen."""
+        rows = self._rivals.rows(features.header.stamp, row, features.pupil.r_major)
+        others = [self._locate(other) for other in rows]
+        near = [r for r in others if all(abs(part - 0.5) < 0.5 + _OFF_SCREEN for part in r[0])]
+        return [best, *near]
 
     def _origin(self, features: EyeFeatures, distance: float) -> Point:
         """A calibrated camera in the screen's frame can follow the eye from its usual place."""

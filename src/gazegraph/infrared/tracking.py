@@ -34,7 +34,10 @@ class FeatureTracker:
         dx, dy = info.to_full_image(np.zeros(2)).tolist()
         elapsed = header.stamp - self._last.header.stamp
         level = cv2.mean(grey[::4])[0]
-        if pupil := find_pupil(grey, max(self._smallest / binning, SMALLEST_PUPIL_PX / 2)):
+        smallest = max(self._smallest / binning, SMALLEST_PUPIL_PX / 2)
+        is_recent = self._last.status == Status.VALID and 0 < elapsed < _SAME_SIZE_WITHIN
+        previous = moved(self._last.pupil, -dx / binning, -dy / binning, 1 / binning)
+        if pupil := find_pupil(grey, smallest, previous if is_recent else None):
             outline = moved(pupil.outline, dx, dy, binning)
             # A pupil takes its time to widen. After a sudden change, the outline of which less
             # was seen is a lid's edge.

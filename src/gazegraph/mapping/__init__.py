@@ -1,4 +1,4 @@
-"""Pupil and glint detection, and the mappings from them to a point of gaze."""
+"""Mappings from the pupil and the glints to a point of gaze."""
 
 from gazegraph.mapping.base import Mapping
 from gazegraph.mapping.descriptors import PolynomialDescriptor, register_polynomial

@@ -48,6 +48,11 @@ class Mapping(ABC):
         """The fewest different targets that determine the model."""
 
     @property
+    @abstractmethod
+    def light_count(self) -> int:
+        """How many glints made a steady pattern at calibration."""
+
+    @property
     def head_error(self) -> float:
         """Radians that 2 cm of head movement in depth typically add to the error."""
         return math.radians(1.1)

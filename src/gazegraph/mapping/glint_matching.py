@@ -12,6 +12,10 @@ _MATCH_DISTANCE = 0.2
 MAX_ROLL = math.radians(40)
 _MAX_SCALE = 2.0
 _CLEAR_LEAD, _COST_OF_A_LATER_COLUMN = 0.25, 0.15
+_COPY_DISTANCE = 0.6
+"""As a share of `_MATCH_DISTANCE`."""
+_CLEAR_LEAD_OVER_A_COPY = 1.9
+"""A missing glint costs one, and an odd size or roll up to 0.9."""
 _MAX_DISTANCES_AT_ONCE = 2**22
 _ROWS_TO_LEARN_FROM, _CANDIDATES = 48, 12
 
@@ -69,14 +73,20 @@ def _match(
 
     rows, starts, group = np.unique(row, return_index=True, return_inverse=True)
     best = np.lexsort((costs, row))[starts]
-    elsewhere = (np.abs(expected - expected[:, best[group]]) > 2 * reach).any(axis=0)
-    rival = np.minimum.reduceat(np.where(elsewhere, costs, np.inf), starts)
-    tied[rows] = rival - costs[best] < _CLEAR_LEAD
-
     own = gaps[..., best]
     # A glint between two close lights belongs to the nearer one alone.
     mutual = (own == nearest[:, best]) & (own == np.fmin.reduce(own, axis=1)[:, None])
     seen, choice = mutual.any(axis=0), mutual.argmax(axis=0)
+
+    elsewhere = (np.abs(expected - expected[:, best[group]]) > 2 * reach).any(axis=0)
+    behind = costs - costs[best[group]]
+    rivals = elsewhere & (behind < _CLEAR_LEAD)
+    if len(pattern) > 2:
+        # Spectacles and windows mirror the whole pattern, and the copy may look the better.
+        is_spare = ~mutual.any(axis=1)[:, group]
+        copied = ((gaps < _COPY_DISTANCE) & is_spare[:, None]).any(axis=0).sum(axis=0)
+        rivals |= (copied > 2) & (behind < _CLEAR_LEAD_OVER_A_COPY)
+    tied[rows] = np.logical_or.reduceat(rivals, starts)
     # Any two glints fit some pair of lights: among false ones, they must look as they used to.
     alone = np.isfinite(glints[rows]).sum(axis=1) == 2
     convincing = (seen.sum(axis=0) > 2) | alone | (oddness[best] < 0.5)

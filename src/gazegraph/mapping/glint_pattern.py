@@ -135,6 +135,8 @@ class GlintPattern:
         ordered, tied = match_glints(glints, self.glints)
         if self.labelled_range is None or glints.shape[1] < len(self.glints):
             return self._locate_ordered(ordered)
+        # Where glints are to spare, the first columns need not hold the true ones.
+        tied &= np.isnan(glints[:, len(self.glints) :]).all(axis=1)
         ordered[tied] = glints[tied, : len(self.glints)]
         places, sizes = self._locate_ordered(ordered)
         # Mislabelled glints would move the place by the pattern's width, out of this range.

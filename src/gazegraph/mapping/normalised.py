@@ -17,8 +17,12 @@ class NormalisedMapping(Mapping):
     _trust: ClassVar[Trust] = Trust()
 
     @property
+    def light_count(self) -> int:
+        return len(self._pattern.glints)
+
+    @property
     def head_error(self) -> float:
-        return math.radians(0.25) if len(self._pattern.glints) > 1 else super().head_error
+        return math.radians(0.25) if self.light_count > 1 else super().head_error
 
     @abstractmethod
     def _fit_places(self, places: Complexes, targets: Complexes) -> None:

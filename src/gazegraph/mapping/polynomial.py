@@ -16,6 +16,10 @@ from gazegraph.mapping.terms import Polynomial
 class VectorMapping(Mapping):
     """A mapping of the pupil minus glint 0, in pixels. Other glints are passed over."""
 
+    @property
+    def light_count(self) -> int:
+        return len(self._glints)
+
     def in_light_order(self, features: Floats, *, calibrating: bool = False) -> Floats:
         """Put a detector's unordered glints in the calibration's order, so glint 0 keeps its light.
 

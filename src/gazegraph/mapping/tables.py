@@ -1,27 +1,42 @@
 """Tables of pupils, glints, targets and lights."""
 
+import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
 
 from gazegraph.arrays import Floats
 from gazegraph.errors import InputError
 from gazegraph.files.tables import Table, read_table
+from gazegraph.mapping.base import as_features
 
-_FEATURES = "pupil_u", "pupil_v", "g0_u", "g0_v"
+Rows = str | os.PathLike[str] | pl.DataFrame | ArrayLike
+"""A table's path, a data frame with its columns, or an array with them in order."""
+
+_PUPIL = "pupil_u", "pupil_v"
+_FEATURES = *_PUPIL, "g0_u", "g0_v"
 _TARGETS = "target_x", "target_y"
 
 
-def read_features(path: Path) -> Floats:
+def read_features(rows: Rows) -> Floats:
     """Return one row of pupil and glints for each sample, lost ones included."""
-    return _features(read_table(path, _FEATURES, keep_empty_rows=True))
+    if isinstance(rows, str | os.PathLike):
+        table = read_table(Path(rows), _FEATURES, keep_empty_rows=True)
+        return table.numbers(*_feature_columns(table.columns))
+    return as_features(_in_memory(rows))
 
 
-def read_calibration(path: Path) -> tuple[Floats, Floats]:
+def read_calibration(rows: Rows) -> tuple[Floats, Floats]:
     """Return the features and the targets of a calibration."""
-    table = read_table(path, _TARGETS + _FEATURES)
-    return _features(table), _complete(table, *_TARGETS)
+    if isinstance(rows, str | os.PathLike):
+        table = read_table(Path(rows), _TARGETS + _FEATURES)
+        return table.numbers(*_feature_columns(table.columns)), _complete(table, *_TARGETS)
+    targets, features = np.hsplit(_in_memory(rows, *_TARGETS), [len(_TARGETS)])
+    return as_features(features), targets
 
 
 def read_lights(path: Path) -> Floats:
@@ -29,10 +44,20 @@ def read_lights(path: Path) -> Floats:
     return _complete(read_table(path, ("x", "y")), "x", "y")
 
 
-def _features(table: Table) -> Floats:
-    matches = (re.fullmatch(r"g(\d+)_[uv]", column) for column in table.columns)
+def _in_memory(rows: pl.DataFrame | ArrayLike, *first: str) -> Floats:
+    try:
+        if isinstance(rows, pl.DataFrame):
+            rows = rows.select(*first, *_feature_columns(rows.columns)).to_numpy()
+        return np.array(rows, float, ndmin=2)
+    except (pl.exceptions.ColumnNotFoundError, TypeError, ValueError):
+        columns = ", ".join((*first, *_FEATURES))
+        raise InputError(f"give equally long rows of numbers: {columns}, ...") from None
+
+
+def _feature_columns(columns: Iterable[str]) -> list[str]:
+    matches = (re.fullmatch(r"g(\d+)_[uv]", column) for column in columns)
     glints = sorted({match[1] for match in matches if match}, key=int)
-    return table.numbers(*_FEATURES[:2], *(f"g{glint}_{axis}" for glint in glints for axis in "uv"))
+    return [*_PUPIL, *(f"g{glint}_{axis}" for glint in glints for axis in "uv")]
 
 
 def _complete(table: Table, *columns: str) -> Floats:

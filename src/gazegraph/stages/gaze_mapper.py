@@ -28,7 +28,7 @@ from gazegraph.messages.services import PointRequest
 from gazegraph.messages.study import Calibration
 
 Row = list[float]
-Look = tuple[tuple[float, float], list[Row]]
+ScreenFixation = tuple[tuple[float, float], list[Row]]
 """A target on the screen, and rows of pupil and glints."""
 
 _ROWS_PER_LOOK = 9
@@ -51,7 +51,7 @@ class GazeMapperParameters(Parameters):
     )
 
 
-class GazeMapper(PointCalibratedStage[GazeMapperParameters, Row, Look]):
+class GazeMapper(PointCalibratedStage[GazeMapperParameters, Row, ScreenFixation]):
     """Turns pupil and glints into gaze on a screen, once it has the person's mapping."""
 
     parameters_type = GazeMapperParameters
@@ -96,13 +96,13 @@ class GazeMapper(PointCalibratedStage[GazeMapperParameters, Row, Look]):
         else:
             self._use(MappingFile.from_document(document, source), source)
 
-    def look(self, request: PointRequest, samples: list[Row]) -> Look:
+    def look(self, request: PointRequest, samples: list[Row]) -> ScreenFixation:
         target = request.screen_x, request.screen_y
         if not all(-1 <= value <= 2 for value in target):
             raise InputError("give screen_x and screen_y, from 0 to 1 across and down the screen")
         return target, [samples[index] for index in evenly(len(samples), _ROWS_PER_LOOK)]
 
-    def fit(self, looks: list[Look]) -> tuple[Floats, Mask]:
+    def fit(self, looks: list[ScreenFixation]) -> tuple[Floats, Mask]:
         mapping, screen = self._new_mapping(), self._known_screen()
         if not looks:
             raise InputError(f"add at least {mapping.points_needed + 1} points first")

@@ -8,7 +8,7 @@ import numpy as np
 
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
-from gazegraph.geometry.edges import grey
+from gazegraph.geometry.patches import grey
 from gazegraph.geometry.projection import sent_size
 from gazegraph.graph import topics
 from gazegraph.graph.camera_input import CameraInput

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import polars as pl
 
-from gazegraph.errors import InputError
 from gazegraph.files.storage import atomic_write
 from gazegraph.mapping.validation import Validation
 
@@ -18,35 +17,11 @@ _ADVICE = (
 )
 
 
-def summarise(outcomes: Mapping[str, Validation | InputError]) -> dict[str, list[Any]]:
-    """Return columns with a row for each model, the lowest mean error first."""
-    rows = sorted(
-        ((name, *_row(outcome)) for name, outcome in outcomes.items()),
-        key=lambda row: np.nan_to_num(row[1], nan=math.inf),
-    )
-    names = "model", "mean_error", "median_error", "max_error", "note"
-    return {name: [row[index] for row in rows] for index, name in enumerate(names)}
-
-
-def _row(outcome: Validation | InputError) -> tuple[float, float, float, str]:
-    if isinstance(outcome, InputError):
-        return math.nan, math.nan, math.nan, str(outcome)
-    errors = outcome.errors[np.isfinite(outcome.errors)]
-    if not len(errors):
-        return math.nan, math.nan, math.nan, "needs one more target to leave one out"
-    counts = {
-        "left out as missed": (~outcome.kept).sum(),
-        "untested": np.isnan(outcome.errors).sum(),
-    }
-    note = "; ".join(f"{count} {what}" for what, count in counts.items() if count)
-    return float(errors.mean()), float(np.median(errors)), float(errors.max()), note
-
-
-def as_text(summary: Mapping[str, list[Any]]) -> str:
+def as_text(summary: pl.DataFrame) -> str:
     """Lay a summary out for the terminal."""
     width = max(map(len, summary["model"]))
     lines = [f"{'model':{width}}{'mean':>10}{'median':>10}{'max':>10}"]
-    for name, *errors, note in zip(*summary.values(), strict=True):
+    for name, *errors, note in summary.iter_rows():
         cells = "".join(f"{'-' if math.isnan(error) else f'{error:.4g}':>10}" for error in errors)
         lines.append(f"{name:{width}}{cells}  {note}".rstrip())
     return "\n".join([*lines, "", _ADVICE])

@@ -127,9 +127,9 @@ def test_the_mapping_outlives_a_restart_but_not_a_session(mapping, tmp_path):
     assert rig.show(pixels).screen_x == before
 
 
-def table_mapping(path, scale, unit, shift=0):
+def table_mapping(path, scale, unit, shift=0, bench=Bench()):  # noqa: B008
     targets, model = grid() * scale + shift, create_mapping()
-    validation = fit_and_validate(model, Bench().features(grid()), targets)
+    validation = fit_and_validate(model, bench.features(grid()), targets)
     write_yaml(path, MappingFile.validated(model, validation, unit).to_document())
     return str(path)
 
@@ -201,3 +201,21 @@ def test_a_camera_without_camera_info_works_and_gaps_are_counted(mapping):
     assert [gaze.status for gaze in rig.gaze] == [Status.VALID] * 5
     assert rig.gaze[0].origin == rig.screens[0].viewer
     assert rig.tracker.health.values["narrow/image_raw missed"] == 2
+
+
+@pytest.mark.parametrize("lights", [[(200, 290)], [(30, 290), (370, 290)]], ids=["one", "two"])
+@pytest.mark.parametrize("fault", ["ghost", "replaced"])
+@pytest.mark.parametrize("step", [(5, 0), (-6, 0), (0, 5), (4, -4)])
+def test_with_few_lights_a_false_glint_widens_the_error(lights, fault, step, tmp_path):
+    bench = Bench(lights)
+    rig = Rig(mapping=table_mapping(tmp_path / "m.yaml", 1, "mm", bench=bench))
+    row = bench.features([(200, 125)])[0]
+    false = row[2:] + np.tile(step, len(lights))
+    spoilt = [*row[:2], *false, *row[2:]] if fault == "ghost" else [*row[:2], *false[:2], *row[4:]]
+    for frame, features in enumerate((row, spoilt, spoilt, row), start=1):
+        rig.pipeline.send(topics.EYE_FEATURES, features_of(features, frame * SECOND // 60))
+    before, *during, after = rig.gaze
+    assert after.error95 == before.error95 < math.radians(3)
+    for gaze in during:
+        error = angle_between(np.array(gaze.direction), np.array(before.direction))
+        assert gaze.status == Status.LOST or error < gaze.error95 - before.error95 + 0.002

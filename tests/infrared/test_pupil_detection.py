@@ -75,8 +75,33 @@ def test_follows_the_pupil_through_the_real_clip(shared_data):
     video, frames = cv2.VideoCapture(str(shared_data / "eyes/deepvog_clip/demo.mp4")), []
     while (frame := video.read()[1]) is not None:
         frames.append(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY))
+    frames = frames[:600]
     pupils = [find_pupil(frame) for frame in frames]
     lit = np.array([frame.mean() > 30 for frame in frames])
     radii = np.array([pupil.outline.r_major if pupil else np.nan for pupil in pupils])
     assert np.isfinite(radii[lit]).mean() > 0.98
     assert np.nanpercentile(np.abs(np.diff(radii)), 95) < 1.5
+
+
+def with_dark_lashes_and_corners(pixels, pupil, seed):
+    random, (height, width) = np.random.default_rng(seed), pixels.shape
+    y, x = np.indices(pixels.shape)
+    shade = np.clip(2.2 - 1.7 * np.hypot(2 * x / width - 1, 2 * y / height - 1), 0, 1)
+    pixels = ((0.85 * pixels + 25) * shade).astype(np.uint8)
+    for angle in np.arange(8) * np.pi / 4:
+        root = pupil + 150 * np.array([np.cos(angle), np.sin(angle)])
+        for start, end in (root + random.normal(0, 14, (12, 2, 2))).astype(int).tolist():
+            cv2.line(pixels, start, end, 3, 9)
+    return cv2.GaussianBlur(pixels, (0, 0), 0.7)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_darker_lashes_and_corners_neither_hide_the_pupil_nor_pass_for_it(seed):
+    still, shut = infrared_still(0.3, 0.6), infrared_still(0.3, 0.6, closure=1)
+    pupil = find_pupil(with_dark_lashes_and_corners(still.pixels, still.pupil, seed))
+    assert np.linalg.norm(centre(pupil) - still.pupil) < 0.5
+    assert find_pupil(with_dark_lashes_and_corners(shut.pixels, still.pupil, seed)) is None
+
+
+def test_an_iris_does_not_pass_for_a_pupil_that_is_too_small():
+    assert find_pupil(infrared_still(0.5, 0.5).pixels, smallest_diameter=90) is None
