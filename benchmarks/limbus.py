@@ -1,76 +1,76 @@
-"""The limbus finder beside cheshm's Daugman operator, on the same windows of the same eyes."""
+"""The limbus finder, beside cheshm
+
+Each eye is resampled into a window of 800 x 600 pixels, off centre, with a radius within 10 % of
+the 110 that both finders are told. The peer is Daugman's operator in cheshm 2.5.0, over the same
+centres and radii in steps of 3 pixels. Errors are in % of the radius, and no answer or an error
+over 25 % is a failure.
+
+The network was trained on none of these eyes. The portraits are everyday photographs with their
+authors' outlines (ShoGan20's Pupil-Iris-Segmentor); the London and Canada sitters are by DeBruine
+and Jones, whose points were placed for morphing and scatter by 3 to 4 % of the radius. The weights
+that join network and edges were chosen with all four sets in view. Times are CPU times on one
+thread; when tracking, the eye has moved by 7 pixels.
+"""
 
 from pathlib import Path
 
 import cv2
 import numpy as np
-from harness import Figure, cpu_seconds, read_rows
+from harness import Figure, cpu_seconds, people
+from labelled_eyes import HEIGHT, OFF_CENTRE, RADIUS, WIDTH, load
 
 from gazegraph.corneal.limbus.finder import EdgeFinder
-from gazegraph.geometry.ellipse import moved
+from gazegraph.geometry.ellipse import circle, moved
+from gazegraph.messages.limbus import Ellipse
 
-WIDTH, HEIGHT, RADIUS, OFF_CENTRE = 800, 600, 110, 33
-SETS = {"london": "eyes/london", "canada": "eyes/canada", "rendered": "rendered_eyes"}
-TIMED = 24
-
-
-def windows(folder: Path) -> tuple[list[np.ndarray], np.ndarray]:
-    """Resample each still to within 10 % of `RADIUS`, off centre; return them and the centres."""
-    random, pictures, centres = np.random.default_rng(0), [], []
-    for row in read_rows(folder / "labels.csv"):
-        if row.get("time_s"):
-            continue
-        names = ("ellipse_u", "ellipse_v", "ellipse_major", "ellipse_minor")
-        names = names if names[0] in row else ("cx", "cy", "r_major", "r_minor")
-        cx, cy, major, minor = (float(row[name]) for name in names)
-        scale = RADIUS * random.uniform(0.9, 1.1) / ((major + minor) / 2)
-        x, y = np.divide((WIDTH, HEIGHT), 2) + random.uniform(-OFF_CENTRE, OFF_CENTRE, 2)
-        matrix = np.array([[scale, 0, x - scale * cx], [0, scale, y - scale * cy]])
-        how = {"flags": cv2.INTER_CUBIC, "borderMode": cv2.BORDER_REPLICATE}
-        pictures.append(
-            cv2.warpAffine(cv2.imread(str(folder / row["file"])), matrix, (WIDTH, HEIGHT), **how)
-        )
-        centres.append(complex(x, y))
-    return pictures, np.array(centres)
+TIMED_PER_SET, FAILURE = 10, 25
 
 
-def ours(picture: np.ndarray) -> complex:
+def ours(picture: np.ndarray) -> Ellipse | None:
     found = EdgeFinder().find(picture, RADIUS)
-    return complex(found.ellipse.cx, found.ellipse.cy) if found else 0j
+    return found.ellipse if found else None
 
 
-def peer(picture: np.ndarray) -> complex:
-    """Search the same range of centres and radii, in steps of 3 px."""
+def peer(picture: np.ndarray) -> Ellipse:
     from cheshm.limbus_detectors.daugman.integro_differential import detect_limbus
 
     sizes = {"r_min": int(0.8 * RADIUS), "r_max": int(1.2 * RADIUS), "range_": OFF_CENTRE + 3}
     grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
     # Version 2.5.0 takes and gives y before x.
-    y, x = detect_limbus(grey, (HEIGHT / 2, WIDTH / 2), step=3, **sizes)["center"]
-    return complex(x, y)
+    found = detect_limbus(grey, (HEIGHT / 2, WIDTH / 2), step=3, **sizes)
+    return circle(*found["center"][::-1], found["radius"])
 
 
 def speed(pictures: list[np.ndarray]) -> list[Figure]:
-    found = [(p, sighting) for p in pictures if (sighting := EdgeFinder().find(p, RADIUS))]
-    before = [(picture, moved(sighting.ellipse, 6, -4)) for picture, sighting in found]
+    before = [(picture, moved(found, 6, -4)) for picture in pictures if (found := ours(picture))]
     theirs = cpu_seconds(lambda: [peer(picture) for picture in pictures]) / len(pictures)
     cold = cpu_seconds(lambda: [ours(picture) for picture in pictures]) / len(pictures)
     warm = cpu_seconds(lambda: [EdgeFinder().find(p, RADIUS, e) for p, e in before]) / len(before)
     return [
-        Figure("cheshm", 1000 * theirs, "ms"),
-        Figure("from cold", 1000 * cold, "ms"),
-        Figure("tracking", 1000 * warm, "ms"),
-        Figure("from cold, against cheshm", theirs / cold, "x", at_least=2),
-        Figure("tracking, against cheshm", theirs / warm, "x", at_least=5),
+        Figure("cheshm, a picture", 1000 * theirs, "ms"),
+        Figure("Faster than cheshm, from cold", theirs / cold, "x", at_least=2),
+        Figure("Faster than cheshm, tracking", theirs / warm, "x", at_least=5),
     ]
 
 
 def measure(data: Path) -> list[Figure]:
-    figures, timed = [], []
-    for name, folder in SETS.items():
-        pictures, centres = windows(data / folder)
-        timed += pictures[:: len(pictures) // TIMED][:TIMED]
-        errors = 100 * np.abs([ours(picture) for picture in pictures] - centres) / RADIUS
-        figures.append(Figure(f"{name}: centre error, median", np.median(errors), "% radius"))
-        figures.append(Figure(f"{name}: centre error, p95", np.percentile(errors, 95), "% radius"))
+    sets = {
+        "Portraits": load(people() / "eyes/portraits"),
+        "London": load(data / "eyes/london", untrained=True),
+        "Canada": load(data / "eyes/canada", untrained=True),
+        "Simulated": load(data / "rendered_eyes")[::2],
+    }
+    random, figures, timed = np.random.default_rng(0), [], []
+    for name, eyes in sets.items():
+        eyes = [eye.close_up(random) for eye in eyes]
+        timed += [eye.pixels for eye in eyes[:TIMED_PER_SET]]
+        for who, find in (("gazegraph", ours), ("cheshm", peer)):
+            errors = np.array([eye.errors(find(eye.pixels)) for eye in eyes])
+            row, (centres, radii) = f"{name}, {len(eyes)} eyes: {who}", errors.T
+            figures += [
+                Figure(f"{row} | centre, median", np.median(centres), "%"),
+                Figure(f"{row} | centre, p95", np.percentile(centres, 95), "%"),
+                Figure(f"{row} | radius, median", np.median(radii), "%"),
+                Figure(f"{row} | failures", 100 * np.mean(errors.max(axis=1) > FAILURE), "%"),
+            ]
     return figures + speed(timed)

@@ -24,7 +24,7 @@ _KAPPA = np.array([INDEX["kappa_nasal_deg"], INDEX["kappa_up_deg"]])
 _USUAL_TILT = [INDEX["usual_tilt_right"], INDEX["usual_tilt_down"]]
 _UNKNOWN_KAPPA_DEG = 4.0
 _TILT_ERROR_DEG = 10.0
-"""From taking an oval limbus for a tilted circle, and from edges in whole pixels."""
+"""From taking an oval limbus for a tilted circle."""
 _PUPIL_COST_PER_MM, _ASTRAY_COST = 10.0, 100.0
 
 

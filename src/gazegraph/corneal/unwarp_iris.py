@@ -11,8 +11,7 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.limbus.pupil import find_pupil_within
-from gazegraph.corneal.limbus.rough_outline import Sketch
+from gazegraph.corneal.limbus.pupil import find_pupil
 from gazegraph.geometry.edges import Levels, Rays
 from gazegraph.geometry.ellipse import mean_radius
 from gazegraph.messages.limbus import Ellipse
@@ -29,7 +28,7 @@ def without_iris(pixels: Pixels, rim: Ellipse) -> Pixels:
 
     `rim` has the limbus's size and shape, about the expected centre of the pupil.
     """
-    found = find_pupil_within(pixels, Sketch(pixels, rim), rim)
+    found = find_pupil(pixels, rim)
     usual = replace(rim, r_major=_USUAL_PUPIL * rim.r_major, r_minor=_USUAL_PUPIL * rim.r_minor)
     pupil = found.ellipse if found else usual
     reach = _CLEAR * mean_radius(rim) / mean_radius(pupil)

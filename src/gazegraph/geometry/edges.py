@@ -11,6 +11,7 @@ from gazegraph.geometry.ellipse import directions, mean_radius, outline
 from gazegraph.messages.limbus import Ellipse
 
 Levels = NDArray[np.float32]
+GREEN, RED = 1, 2
 
 
 class Rays:
@@ -24,13 +25,14 @@ class Rays:
         self.spokes = outline(ellipse, directions(count)) - self.centre
         self.inner, self.step, self.steps = inner, (outer - inner) / (steps - 1), steps
 
-    def sample(self, image: Pixels | Levels) -> Levels:
+    def sample(self, image: Pixels | Levels, channel: int | None = None) -> Levels:
         """Return (count, steps[, channels]) values. Beyond the image its border repeats."""
         shares = np.float32(self.inner) + np.float32(self.step) * np.arange(self.steps, dtype="f4")
         spokes, centre = self.spokes.astype(np.float32), self.centre.astype(np.float32)
         x, y = (spokes[:, axis, None] * shares + centre[axis] for axis in (0, 1))
         values = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return np.asarray(values, np.float32)
+        is_whole = channel is None or values.ndim == 2
+        return np.asarray(values if is_whole else values[..., channel], np.float32)
 
     def points(self, positions: Floats) -> Floats:
         """Turn one fractional sample index for each ray into (count, 2) pixels."""
@@ -38,14 +40,16 @@ class Rays:
 
 
 class Profiles:
-    """Brightness across an outline, (count, steps[, channels]), each averaged over three rays.
+    """Brightness across an outline, (count, steps), each averaged over three rays.
 
-    The profiles reach `reach` of the radius to either side.
+    The profiles reach `reach` of the radius to either side. Of colour, one `channel` is taken.
     """
 
-    def __init__(self, pixels: Pixels, ellipse: Ellipse, count: int, reach: float, steps: int):
+    def __init__(
+        self, pixels: Pixels, ellipse: Ellipse, count: int, reach: float, steps: int, channel: int
+    ) -> None:
         self._rays = Rays(ellipse, 3 * count, 1 - reach, 1 + reach, steps)
-        samples = self._rays.sample(pixels)
+        samples = self._rays.sample(pixels, channel)
         self.values = np.asarray(
             cv2.resize(samples, (steps, count), interpolation=cv2.INTER_AREA), np.float32
         )
@@ -89,11 +93,6 @@ def refine_peaks(rows: Levels, peaks: Integers) -> Floats:
     before, at, after = rows[np.arange(len(rows)), peaks + np.array([[-1], [0], [1]])]
     shift = (after - before) / np.maximum(4 * at - 2 * (before + after), 1e-9)
     return np.asarray(peaks + np.minimum(np.maximum(shift, -1), 1), float)
-
-
-def grey(pixels: Pixels) -> Pixels:
-    """Return the green channel, in which the white of the eye stands out most from skin."""
-    return pixels if pixels.ndim == 2 else np.asarray(cv2.extractChannel(pixels, 1), np.uint8)
 
 
 def shrink(pixels: Pixels, factor: float) -> tuple[Pixels, float]:

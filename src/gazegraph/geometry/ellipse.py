@@ -14,6 +14,8 @@ import numpy as np
 from gazegraph.arrays import Floats
 from gazegraph.messages.limbus import Ellipse
 
+CENTRE, RADIUS, STRETCH = slice(0, 2), 2, slice(3, 5)
+"""The places of (cx, cy), r and (p, q) among the coefficients."""
 _TUKEY_SIGMAS = 4.0
 
 

@@ -1,4 +1,4 @@
-"""The limbus to a fraction of a pixel, from a rough outline."""
+"""The limbus to a fraction of a pixel, from a rough iris and its lids."""
 
 from dataclasses import replace
 
@@ -8,10 +8,20 @@ from gazegraph.arrays import Floats, Integers, Pixels
 from gazegraph.corneal.anatomy import INDEX, MEAN
 from gazegraph.corneal.eye_model import PUPIL_FORESHORTENING
 from gazegraph.corneal.limbus.outline import Outline, fit_outline
-from gazegraph.corneal.limbus.rough_outline import green_and_red
-from gazegraph.geometry.edges import Levels, Profiles, linear_light, quantile, refine_peaks, rise
+from gazegraph.corneal.limbus.rough_iris import RoughIris
+from gazegraph.geometry.edges import (
+    GREEN,
+    Levels,
+    Profiles,
+    linear_light,
+    quantile,
+    refine_peaks,
+    rise,
+)
 from gazegraph.geometry.ellipse import (
-    directions,
+    CENTRE,
+    RADIUS,
+    STRETCH,
     from_coefficients,
     least_squares_step,
     linearise,
@@ -23,96 +33,137 @@ from gazegraph.geometry.ellipse import (
 from gazegraph.messages.limbus import Ellipse
 
 _RAYS, _STEPS, _REACH = 72, 49, 0.288
-_MIDDLE, _SEARCH = _STEPS // 2, 9
+_MIDDLE, _SEARCH = _STEPS // 2, 10
 _INSIDE, _OUTSIDE = -np.arange(7, 12), np.arange(5, 12)
+"""Samples from the edge."""
 _BESIDE = np.concatenate([_INSIDE[1:-1], _OUTSIDE[2:]])
-_BELOW_UPPER_LID = 1 - np.clip(-directions(_RAYS)[:, 1] / 0.8, 0, 1) ** 2
-_ABOVE_LOWER_LID = 1 - 0.4 * np.maximum(directions(_RAYS)[:, 1], 0) ** 4
+_SMOOTHING_SAMPLES, _SMOOTHING_PX = 2.5, 0.6
+_AT_THE_LID, _CLEAR_OF_THE_LID = -0.1, 0.15
+"""Radii inside a lid, between which an edge goes from counting for nothing to counting fully."""
+_STRONG = 0.88
+_HALVING_CLUTTER = 0.15
 _NOISE_RANGE = np.array([0.003, 0.015])
 """Shares of the radius."""
 _SOFT_CLUTTER = 0.12
 """That of a sharp limbus is half of this, and that of a 20-pixel iris twice."""
+_LEAST_SOFTNESS, _SOFT, _MOST_SOFTNESS = 0.05, 0.5, 4.05
 _OVAL = MEAN[INDEX["limbus_oval"]]
+_USUAL_STRETCH = 0.03
+"""Radii. Most looks pass near the camera, but some are far from it."""
+_MOST_SURPRISE = 0.2
+"""Radii by which edges may change the network's outline."""
+_SHAPE_SIGMA = 0.015
+"""Radii by which the limbus's stretch differs from what a clear pupil implies."""
+_EDGE_SIGMA, _EDGE_SIGMA_PER_SOFTNESS = 0.008, 0.005
+# How many edges each expectation is worth at a softness of one.
+CENTRE_WEIGHT, SIZE_WEIGHT, _LEAST_WEIGHT = 0.2, 1.5, 0.005
+_PUPIL_WEIGHT, _STRETCH_WEIGHT, _LOBE_WEIGHT = 0.02, 2.0, 2.0
+_LOBES = slice(STRETCH.stop, STRETCH.stop + 2)
 
 
 class LimbusEdges:
-    """Edges near a rough outline, weighted by how surely each divides iris from sclera."""
+    """Edges near a rough iris, weighted by how surely each divides iris from sclera."""
 
-    def __init__(self, pixels: Pixels, rough: Ellipse) -> None:
-        self._rough, self._radius = rough, mean_radius(rough)
-        self._profiles = Profiles(pixels, rough, _RAYS, _REACH, _STEPS)
-        self._green, red = green_and_red(self._profiles.values)
-        light = linear_light(self._green)
+    def __init__(self, pixels: Pixels, rough: RoughIris, clear_pupil: Outline | None) -> None:
+        self._expected, self._radius = (
+            _expected(rough.ellipse, clear_pupil),
+            mean_radius(rough.ellipse),
+        )
+        self._pupil, start = clear_pupil, from_coefficients(self._expected)
+        self._profiles = Profiles(pixels, start, _RAYS, _REACH, _STEPS, GREEN)
+        light = linear_light(self._profiles.values)
         slopes, peaks, points = self._steepest(light)
         at = self._profiles.starts + peaks[:, None]
-        steepness = np.maximum(slopes.take(at[:, 0]), 1e-6)
-        outside = light.take(at + _OUTSIDE).mean(axis=1)
-        contrast = np.maximum(outside - light.take(at + _INSIDE).mean(axis=1), 0)
+        outside, inside = (light.take(at + side).mean(axis=1) for side in (_OUTSIDE, _INSIDE))
+        contrast = np.maximum(outside - inside, 0)
         # Lashes, lid margins and reflections show as slopes beside the edge.
+        steepness = np.maximum(slopes.take(at[:, 0]), 1e-6)
         clutter = np.abs(slopes.take(at + _BESIDE)).mean(axis=1) / steepness
-        white = _white(self._green.take(at + _OUTSIDE), red.take(at + _OUTSIDE), contrast)
-        strength = np.minimum(contrast / (quantile(contrast * white, 0.88) + 1e-6), 1)
-        strength *= (np.abs(peaks - _MIDDLE) < _SEARCH) * self._profiles.in_image
-        purity = white / (1 + (clutter / 0.15) ** 2)
-        weights = _even(purity * strength * (0.3 + 0.7 * _BELOW_UPPER_LID))
-        outline = fit_outline(points, weights, rough, *(_NOISE_RANGE * self._radius))
-        self._lenient = strength**0.15 / (1 + clutter**2) * _BELOW_UPPER_LID * _ABOVE_LOWER_LID
-        shares = outline.weights / (outline.weights.sum() + 1e-9)
-        self.sclera = float(shares @ self._green.take(at[:, 0] + _OUTSIDE[2]))
-        self.sideways = float(outline.weights @ directions(_RAYS)[:, 0] ** 2) / _RAYS
-        """Up to a half, for the left and right arcs, which no lid can fake."""
-        self.clutter = float(shares @ clutter)
-        """Slope beside the edge over slope at it, which blur raises too."""
-        self._softness = min(self.clutter / _SOFT_CLUTTER, 2) ** 2 + 0.05
+        clearance = (rough.clearance(points) - _AT_THE_LID) / (_CLEAR_OF_THE_LID - _AT_THE_LID)
+        shown = clearance.clip(0, 1) * self._profiles.in_image * (np.abs(peaks - _MIDDLE) < _SEARCH)
+        strength = np.minimum(contrast / (quantile(contrast * shown, _STRONG) + 1e-6), 1)
+        weights = _even(shown * strength / (1 + (clutter / _HALVING_CLUTTER) ** 2))
+        shape_sigma = (_SHAPE_SIGMA if clear_pupil else _MOST_SURPRISE / 2) * self._radius
+        outline = fit_outline(points, weights, start, *(_NOISE_RANGE * self._radius), shape_sigma)
+        self._lenient = shown * strength**0.15 / (1 + clutter**2)
+        # Blur raises the clutter too.
+        usual_clutter = float(outline.weights @ clutter) / (outline.weights.sum() + 1e-9)
+        self._softness = min(_LEAST_SOFTNESS + (usual_clutter / _SOFT_CLUTTER) ** 2, _MOST_SOFTNESS)
         # Shadows shift whole arcs of a soft edge, which their scatter does not show.
         self.outline = replace(outline, doubt=max(self._softness, 1))
 
+    @property
+    def is_sharp(self) -> bool:
+        return self._softness < 1
+
     def _steepest(self, levels: Levels) -> tuple[Levels, Integers, Floats]:
-        slopes = rise(levels, max(2.5, 0.6 / self._profiles.pixels_per_step))
+        slopes = rise(
+            levels, max(_SMOOTHING_SAMPLES, _SMOOTHING_PX / self._profiles.pixels_per_step)
+        )
         first = _MIDDLE - _SEARCH
         peaks = slopes[:, first : _MIDDLE + _SEARCH + 1].argmax(axis=1) + first
         return slopes, peaks, self._profiles.points(refine_peaks(slopes, peaks))
 
-    def ellipse(self, pupil: Outline | None) -> Ellipse:
-        """Return the whole limbus, filling in what the lids hide from what eyes are like.
+    def ellipse(self) -> Ellipse:
+        """Return the whole limbus, filling in what the lids hide.
 
-        The softer the edges, the more the shape leans on the pupil's, or on an average eye's.
+        The softer the edges, the more it leans on the network, and on a clear pupil's shape.
         """
-        points, weights, radius = self.outline.points, self.outline.weights, self._radius
-        softness = self._softness
-        if softness > 0.5:
-            # Lids and shadows have blurred into every edge. More edges then beat purer ones, and
-            # encoded values, in which resampling blurs, are less biased than linear light.
-            share = softness**2 / (0.5 + softness**2)
-            points = points + share * (self._steepest(self._green)[2] - points)
-            weights = weights + share * (_even(self._lenient) - weights)
-        coefficients = np.append(to_coefficients(self._rough), (0, 0))
-        expected = np.array([*coefficients[:3], _OVAL * radius, 0, 0, 0])
+        (points, weights), radius, softness = self._evidence(), self._radius, self._softness
+        expected = np.append(self._expected, (0, 0))
+        coefficients, firmness = expected.copy(), np.full(len(expected), _LEAST_WEIGHT)
+        blur = max(softness - _SOFT, 0)
+        firmness[CENTRE] += CENTRE_WEIGHT * blur**2
+        firmness[RADIUS] += SIZE_WEIGHT * blur**2
         # An oval on a curved cornea is not flat, and its lobes would pull an arc's centre aside.
-        firmness = np.array([1e-3, 1e-3, 1e-3, 0, 0, 2 * softness, 2 * softness])
-        if pupil:
-            *expected[:2], size, p, q = to_coefficients(pupil.ellipse)
-            expected[3:5] += np.array([p, q]) * (radius / size / PUPIL_FORESHORTENING)
-            firmness[:2] = 0.02 * softness**2
+        firmness[_LOBES] = _LOBE_WEIGHT * softness
+        if self._pupil:
+            expected[CENTRE] = self._pupil.ellipse.cx, self._pupil.ellipse.cy
+            firmness[CENTRE] = _LEAST_WEIGHT + _PUPIL_WEIGHT * softness**2
+        sigma = radius * (_EDGE_SIGMA + _EDGE_SIGMA_PER_SOFTNESS * softness)
+        if self.is_sharp:
+            coefficients[: STRETCH.stop] = to_coefficients(self.outline.ellipse)
         for _ in range(2):
-            residuals, movement = linearise(coefficients[:5], points)
+            residuals, movement = linearise(coefficients[: STRETCH.stop], points)
             movement = with_lobes(movement)
-            residuals -= movement[:, 5:] @ coefficients[5:]
-            kept = weights * tukey(residuals, radius * (0.008 + softness / 300))
+            residuals -= movement[:, _LOBES] @ coefficients[_LOBES]
             surprise = coefficients - expected
-            # Most looks pass near the camera, but some are far from it: a heavy tail.
-            stretch = np.hypot(*surprise[3:5]) / (0.03 * radius)
-            firmness[3:5] = 1.5 * softness**2 / (1 + stretch**2)
+            oddness = np.hypot(*surprise[STRETCH]) / (_USUAL_STRETCH * radius)
+            firmness[STRETCH] = _STRETCH_WEIGHT * softness**2 / (1 + oddness**2)
+            kept = weights * tukey(residuals, sigma)
             coefficients += least_squares_step(movement, residuals, kept, firmness, surprise)
-        return from_coefficients(coefficients[:5])
+        # One short arc can lead a fit far astray, which the network seldom is.
+        fitted = coefficients[: STRETCH.stop]
+        is_astray = np.abs(fitted - self._expected).max() > _MOST_SURPRISE * radius
+        return from_coefficients(self._expected if is_astray else fitted)
+
+    def _evidence(self) -> tuple[Floats, Floats]:
+        points, weights = self.outline.points, self.outline.weights
+        if self._softness <= _SOFT:
+            return points, weights
+        # Lids and shadows have blurred into every edge. More edges then beat purer ones, and
+        # encoded values, in which resampling blurs, are less biased than linear light.
+        share = self._softness**2 / (_SOFT + self._softness**2)
+        *_, encoded = self._steepest(self._profiles.values)
+        return points + share * (encoded - points), weights + share * (
+            _even(self._lenient) - weights
+        )
 
 
-def _white(green: Levels, red: Levels, contrast: Levels) -> Levels:
-    """Return one for rays that end on sclera, which is less red than lids under any light."""
-    redness = np.log((red + 8) / (green + 8)).mean(axis=1)
-    sclera = quantile(redness[contrast >= quantile(contrast, 0.7)], 0.3)
-    spread = max(0.3 * (quantile(redness, 0.85) - sclera), 0.03)
-    return np.asarray(np.exp(-0.5 * (np.maximum(redness - sclera, 0) / spread) ** 2))
+def _expected(rough: Ellipse, clear_pupil: Outline | None) -> Floats:
+    """Return the network's coefficients, with a stretch that the pupil or a usual eye bears out."""
+    expected = to_coefficients(rough)
+    oval = np.array([_OVAL * expected[RADIUS], 0])
+    if clear_pupil:
+        seen = to_coefficients(clear_pupil.ellipse)
+        enlargement = expected[RADIUS] / seen[RADIUS] / PUPIL_FORESHORTENING
+        implied = oval + seen[STRETCH] * enlargement
+        # Glints may leave a sharp, dark part of a pupil that has not its shape.
+        if np.hypot(*(implied - expected[STRETCH])) < _MOST_SURPRISE * expected[RADIUS]:
+            expected[STRETCH] = implied
+    elif np.hypot(*(expected[STRETCH] - oval)) < 2 * _USUAL_STRETCH * expected[RADIUS]:
+        expected[STRETCH] = (expected[STRETCH] + oval) / 2
+    return expected
 
 
 def _even(weights: Floats | Levels) -> Floats:

@@ -1,96 +1,88 @@
-"""The default limbus finder: which guesses to follow, and which sighting to believe."""
+"""The default limbus finder: the network finds the iris, and edges then measure it."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.limbus.measurement import Lead, Sighting
-from gazegraph.corneal.limbus.search import iris_candidates
-from gazegraph.geometry.ellipse import to_coefficients
+from gazegraph.corneal.limbus import network
+from gazegraph.corneal.limbus.edge_fit import LimbusEdges
+from gazegraph.corneal.limbus.outline import Iris
+from gazegraph.corneal.limbus.pupil import find_pupil, is_clear
+from gazegraph.corneal.limbus.rough_iris import RoughIris, look_at, search
+from gazegraph.geometry.ellipse import apart, mean_radius, moved
 from gazegraph.messages.limbus import Ellipse
 
-_SURE_ODDS = 5.0
-"""Log odds at which the search ends."""
-_WHOLE_PUPIL = 0.66
-"""The share of its outline that shows."""
-_STILL_TRACKED = 0.75
-"""The share of the best score since the last search below which the crop is searched again."""
+SMALLEST_RADIUS = 6
+LEAST_ODDS, _SURE_ODDS = 3.0, 6.0
+"""Log odds above which something is an iris, and above which the search ends."""
+_PLACES = 3
+_SIZE_RANGE = 1.45
+"""How many times larger or smaller than expected an iris may be."""
+_CENTRED_WITHIN = 0.25
+"""Radii. The network is most exact about an iris in the middle of its window."""
+_SIZE_STEP = 1.5
+_MOST_RADII_ACROSS = 110
+"""A portrait's irises are larger than this share of the picture, and searching costs its square."""
 
 
 class EdgeFinder:
     """Starts from the previous frame's limbus, and searches when that leads nowhere."""
 
-    def __init__(self) -> None:
-        self._best_score = 0.0
-
     def expected_radius(self, limbus_radius: float) -> float:
         return limbus_radius
 
-    def find(
-        self, pixels: Pixels, radius: float, previous: Ellipse | None = None
-    ) -> Sighting | None:
-        found = Lead(pixels, radius, _rounder(previous)).measure() if previous else None
-        if not found or found.score < _STILL_TRACKED * self._best_score:
-            rivals = filter(None, (found, _search(pixels, radius)))
-            found = max(rivals, key=lambda sighting: sighting.score, default=None)
-            self._best_score = 0.0
-        self._best_score = max(self._best_score, found.score if found else 0.0)
-        return found
+    def find(self, pixels: Pixels, radius: float, previous: Ellipse | None = None) -> Iris | None:
+        rough = _near(pixels, previous) if previous else None
+        if not (rough and _is_iris(rough, radius)):
+            rough = _likeliest(pixels, radius)
+        return _measure(pixels, rough) if rough else None
 
 
-def _rounder(ellipse: Ellipse) -> Ellipse:
-    """A shape must be borne out in every frame, or it would creep along the lids."""
-    return replace(ellipse, r_minor=ellipse.r_minor + (ellipse.r_major - ellipse.r_minor) / 2)
-
-
-def _search(pixels: Pixels, radius: float) -> Sighting | None:
-    seen = []
-    for lead in _leads(pixels, radius):
-        if found := lead.measure():
-            seen.append(found)
-            if found.log_odds > _SURE_ODDS:
+def find_any_size(pixels: Pixels) -> Iris | None:
+    """Search for an iris of unknown size, the largest first."""
+    sides, found = pixels.shape[:2], []
+    radius = min(sides) / 2.5
+    while radius >= max(network.RADIUS, math.sqrt(math.prod(sides)) / _MOST_RADII_ACROSS):
+        if rough := _likeliest(pixels, radius):
+            found.append(rough)
+            if rough.log_odds > _SURE_ODDS:
                 break
-    return _likeliest(seen)
+        radius /= _SIZE_STEP
+    best = max(found, key=lambda rough: rough.log_odds, default=None)
+    return _measure(pixels, best) if best else None
 
 
-def _leads(pixels: Pixels, radius: float) -> Iterator[Lead]:
-    """Yield the most promising first, since each costs time."""
-    if not (guesses := iris_candidates(pixels, radius)):
-        return
-    darkest = Lead(pixels, radius, guesses[0])
-    if darkest.anchor:
-        yield darkest
-    others = [Lead(pixels, radius, guess, seek_pupil=False) for guess in guesses[1:]]
-    best = max([darkest, *others], key=lambda lead: lead.score)
-    for guess in (best.rough, *guesses[1:]):
-        yield Lead(pixels, radius, guess)
+def _near(pixels: Pixels, guess: Ellipse, both_ways: bool = False) -> RoughIris:
+    rough = look_at(pixels, guess, both_ways)
+    growth = abs(mean_radius(rough.ellipse) - mean_radius(guess))
+    is_centred = apart(rough.ellipse, guess) + growth < _CENTRED_WITHIN * guess.r_major
+    return rough if is_centred else look_at(pixels, rough.ellipse, both_ways)
 
 
-def find_any_size(pixels: Pixels, smallest: float = 11) -> Sighting | None:
-    """Search for an iris of unknown size."""
-    largest = min(pixels.shape[:2]) / 2
-    radii = largest / 1.3 ** np.arange(math.floor(math.log(largest / smallest, 1.3)) + 1)
-    found = [sighting for radius in radii if (sighting := _search(pixels, radius))]
-    if (best := _likeliest(found)) is None or best.log_odds < 0:
-        return None
-    # A pupil makes a fine iris, above all in infrared. But it is whole, as no iris under lids is.
-    round_it = [
-        sighting
-        for sighting in found
-        if (pupil := sighting.pupil)
-        and pupil.support > _WHOLE_PUPIL
-        and _is_same(pupil.ellipse, best.ellipse)
-    ]
-    return _likeliest(round_it) or best
+def _likeliest(pixels: Pixels, radius: float) -> RoughIris | None:
+    found = []
+    for place in search(pixels, radius, _PLACES):
+        if _is_iris(rough := _near(pixels, place.ellipse, both_ways=True), radius):
+            found.append(rough)
+            if rough.log_odds > _SURE_ODDS:
+                break
+    return max(found, key=lambda rough: rough.log_odds, default=None)
 
 
-def _likeliest(sightings: list[Sighting]) -> Sighting | None:
-    return max(sightings, key=lambda sighting: sighting.log_odds, default=None)
+def _is_iris(rough: RoughIris, radius: float) -> bool:
+    has_size = 1 / _SIZE_RANGE < mean_radius(rough.ellipse) / radius < _SIZE_RANGE
+    return has_size and rough.log_odds > LEAST_ODDS
 
 
-def _is_same(first: Ellipse, second: Ellipse) -> bool:
-    difference = np.linalg.norm(to_coefficients(first) - to_coefficients(second))
-    return bool(difference < 0.15 * first.r_major)
+def _measure(pixels: Pixels, rough: RoughIris) -> Iris:
+    to_pupil = rough.pupil.cx - rough.ellipse.cx, rough.pupil.cy - rough.ellipse.cy
+    pupil = find_pupil(pixels, moved(rough.ellipse, *to_pupil))
+    anchor = pupil if pupil and is_clear(pupil, rough.ellipse) else None
+    edges = LimbusEdges(pixels, rough, anchor)
+    ellipse = edges.ellipse()
+    if not anchor and edges.is_sharp:
+        pupil = find_pupil(pixels, moved(ellipse, *to_pupil))
+    if pupil:
+        # In a soft picture, glints melt into the pupil's edge and move it.
+        pupil = replace(pupil, doubt=pupil.doubt * edges.outline.doubt)
+    return Iris(ellipse, edges.outline, pupil, rough.opening)

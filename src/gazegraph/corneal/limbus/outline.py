@@ -21,7 +21,12 @@ _CORRELATED = 2.0
 _LEAST_WEIGHT = 0.03
 _STAY = np.array([1e-3, 1e-3, 1e-3, 1e-2, 1e-2])
 """What the points leave open stays as guessed."""
-_STRETCH = np.array([0, 0, 0, 1, 1])
+_IS_STRETCH = np.array([0, 0, 0, 1, 1])
+_SIGMA_PER_MEAN_DISTANCE = 1.4
+"""Of a normal scatter whose tails are weighted down."""
+_ROUNDS = 4
+_FIRST_REACH = 2.0
+"""The guess is further off than the points scatter."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +43,7 @@ class Outline:
     @property
     def support(self) -> float:
         """The share of the outline that was seen."""
-        return float(self.weights.mean())
+        return float(self.weights.sum()) / len(self.weights)
 
     @property
     def edges(self) -> NDArray[np.float32]:
@@ -46,6 +51,17 @@ class Outline:
         used = self.weights > _LEAST_WEIGHT
         sigmas = _CORRELATED * self.doubt * self.noise / np.sqrt(self.weights[used])
         return np.column_stack([self.points[used], sigmas]).astype(np.float32).ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Iris:
+    """The whole limbus, and the edges of it and of the pupil that were seen."""
+
+    ellipse: Ellipse
+    limbus: Outline
+    pupil: Outline | None
+    opening: float
+    """The share of the iris's height that the lids leave open."""
 
 
 def fit_outline(
@@ -60,15 +76,15 @@ def fit_outline(
 
     The guess's stretch is known to `shape_sigma` pixels, so noisy points change it little.
     """
-    start, noise = to_coefficients(guess), most_noise
+    start, noise = to_coefficients(guess), _FIRST_REACH * most_noise
     coefficients = start.copy()
-    for step in range(4):
+    for step in range(_ROUNDS):
         residuals, movement = linearise(coefficients, points)
         kept = weights * tukey(residuals, noise)
         if step:
-            scatter = 1.4 * float(kept @ np.abs(residuals)) / (kept.sum() + 1e-9)
-            noise = min(max(scatter, least_noise), most_noise)
-        firmness = _STAY + _STRETCH * (_CORRELATED * noise / shape_sigma) ** 2
+            distance = float(kept @ np.abs(residuals)) / (kept.sum() + 1e-9)
+            noise = min(max(_SIGMA_PER_MEAN_DISTANCE * distance, least_noise), most_noise)
+        firmness = _STAY + _IS_STRETCH * (_CORRELATED * noise / shape_sigma) ** 2
         coefficients += least_squares_step(
             movement, residuals, kept, firmness, coefficients - start
         )

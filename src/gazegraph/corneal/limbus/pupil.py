@@ -1,56 +1,67 @@
 """The pupil to a fraction of a pixel, among the reflections on the cornea."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
-from gazegraph.arrays import Pixels
+from gazegraph.arrays import Floats, Pixels
 from gazegraph.corneal.limbus.outline import Outline, fit_outline
-from gazegraph.corneal.limbus.pupil_search import GlintedIris, darkest_outline
-from gazegraph.corneal.limbus.rough_outline import Sketch, green_and_red
-from gazegraph.geometry.edges import Levels, Profiles, linear_light, quantile, refine_peaks, rise
-from gazegraph.geometry.ellipse import apart, mean_radius
+from gazegraph.corneal.limbus.pupil_search import RAYS, rough_pupil
+from gazegraph.geometry.edges import RED, Profiles, linear_light, quantile, refine_peaks, rise
+from gazegraph.geometry.ellipse import mean_radius
 from gazegraph.messages.limbus import Ellipse
 
-_RAYS, _STEPS = 48, 29
-_MIDDLE, _SEARCH = _STEPS // 2, 6
+_STEPS, _SEARCH = 29, 6
+_MIDDLE = _STEPS // 2
 _BESIDE = np.arange(3, 7)
-_OFF_CENTRE = 0.13
-_LEAST_SUPPORT = 0.3
+_SMOOTHING_SAMPLES, _SMOOTHING_PX = 1.5, 0.6
+# Lengths are shares of the limbus's radius.
+_REACH = 0.13
+_LEAST_NOISE, _USUAL_NOISE, _CLEAR_NOISE, _MOST_NOISE = 0.0015, 0.005, 0.008, 0.02
+_SMALLEST, _LARGEST_CLEAR, _LARGEST = 0.12, 0.68, 0.85
+_SMALLEST_CLEAR_PX = 10
+_LEAST_SUPPORT, _CLEAR_SUPPORT = 0.3, 0.38
+_FLATTEST = 0.45
 _SHAPE_SIGMA = 0.015
-"""How far a pupil's stretch is from what the limbus implies, as a share of its radius."""
+"""How far a pupil's stretch is from what the limbus implies, as a share of its own radius."""
+# What halves an edge's weight, against the step from pupil to iris.
+_HALVING_CLUTTER, _HALVING_GLARE, _HALVING_LOG_CONTRAST = 0.4, 0.7, 0.6
 
 
-def find_pupil(pixels: Pixels, sketch: Sketch, limbus: Ellipse) -> Outline | None:
-    """Return the pupil near a guess at the limbus, or None if it cannot be told from the iris."""
-    rough = darkest_outline(sketch, limbus)
-    if rough and apart(rough, limbus) > _OFF_CENTRE * limbus.r_major:
-        rough = darkest_outline(sketch, replace(limbus, cx=rough.cx, cy=rough.cy))
-    return _measure(pixels, rough, limbus) if rough and _fits(rough, limbus) else None
+def find_pupil(pixels: Pixels, rim: Ellipse) -> Outline | None:
+    """Return the pupil, or None if it cannot be told from the iris.
 
-
-def find_pupil_within(pixels: Pixels, sketch: Sketch, limbus: Ellipse) -> Outline | None:
-    """Return a faint or half-hidden pupil, leaning on a measured limbus for its shape."""
-    iris = GlintedIris(sketch, limbus)
-    if (rough := iris.pupil()) is None:
+    `rim` is the limbus, moved to where the pupil is expected. A faint or half-hidden pupil leans
+    on it for its shape.
+    """
+    if (found := rough_pupil(pixels, rim)) is None:
         return None
-    clear = iris.clear_along(rough, _RAYS)
-    return _measure(pixels, rough, limbus, clear, _SHAPE_SIGMA * rough.r_major)
+    (rough, clear), scale = found, mean_radius(rim)
+    points, weights = _edges(pixels, rough, min(_REACH * scale / mean_radius(rough), 0.9))
+    noises = _LEAST_NOISE * scale, _MOST_NOISE * scale
+    pupil = fit_outline(points, weights, rough, *noises)
+    if not is_clear(pupil, rim):
+        pupil = fit_outline(points, weights * clear, rough, *noises, _SHAPE_SIGMA * rough.r_major)
+    major, minor = pupil.ellipse.r_major, pupil.ellipse.r_minor
+    is_pupil = _SMALLEST < major / rim.r_major < _LARGEST and minor > _FLATTEST * major
+    if not is_pupil or pupil.support <= _LEAST_SUPPORT:
+        return None
+    # Large scatter means glints or a pupil barely darker than the iris, and either misleads.
+    return replace(pupil, doubt=max(pupil.noise / (_USUAL_NOISE * scale), 1) ** 1.5)
 
 
-def _measure(
-    pixels: Pixels,
-    rough: Ellipse,
-    limbus: Ellipse,
-    clear: Levels | float = 1.0,
-    shape_sigma: float = math.inf,
-) -> Outline | None:
-    """Place the edges in the red channel, in which a brown iris is palest."""
-    scale = mean_radius(limbus)
-    profiles = Profiles(pixels, rough, _RAYS, min(0.13 * scale / mean_radius(rough), 0.9), _STEPS)
-    light = linear_light(green_and_red(profiles.values)[1])
-    slopes = rise(light, max(1.5, 0.6 / profiles.pixels_per_step))
+def is_clear(pupil: Outline, limbus: Ellipse) -> bool:
+    """Tell whether a pupil is so well outlined, in so many pixels, that its shape is its own."""
+    has_size = _SMALLEST_CLEAR_PX < pupil.ellipse.r_major < _LARGEST_CLEAR * limbus.r_major
+    is_sharp = pupil.noise < _CLEAR_NOISE * limbus.r_major
+    return has_size and is_sharp and pupil.support > _CLEAR_SUPPORT
+
+
+def _edges(pixels: Pixels, rough: Ellipse, reach: float) -> tuple[Floats, Floats]:
+    """Return points and their weights, from the red channel, in which a brown iris is palest."""
+    profiles = Profiles(pixels, rough, RAYS, reach, _STEPS, RED)
+    light = linear_light(profiles.values)
+    slopes = rise(light, max(_SMOOTHING_SAMPLES, _SMOOTHING_PX / profiles.pixels_per_step))
     # A reflection's edge is steeper than the pupil's, but starts from or leads to more light.
     relative = slopes / (light + quantile(light[:, -3:], 0.5) + 1e-4)
     first = _MIDDLE - _SEARCH
@@ -63,15 +74,7 @@ def _measure(
     typical = quantile(contrast, 0.5)
     clutter = (np.ptp(inner, axis=1) + np.ptp(outer, axis=1) / 2) / contrast
     glare = np.maximum(low - quantile(low, 0.3), 0) / typical
-    doubt = (1 + (clutter / 0.4) ** 2) * (1 + (glare / 0.7) ** 2)
-    doubt *= 1 + (np.log(contrast / typical) / 0.6) ** 4
-    weights = np.minimum(quantile(doubt, 0.2) / doubt, 1) * profiles.in_image * clear
-    points = profiles.points(refine_peaks(slopes, peaks))
-    pupil = fit_outline(points, weights, rough, 0.0015 * scale, 0.02 * scale, shape_sigma)
-    # Large scatter means glints or a pupil barely darker than the iris, and either misleads.
-    pupil = replace(pupil, doubt=max(pupil.noise / (0.005 * scale), 1) ** 1.5)
-    return pupil if pupil.support > _LEAST_SUPPORT and _fits(pupil.ellipse, limbus) else None
-
-
-def _fits(pupil: Ellipse, limbus: Ellipse) -> bool:
-    return 0.12 < pupil.r_major / limbus.r_major < 0.85 and pupil.r_minor > 0.45 * pupil.r_major
+    doubt = (1 + (clutter / _HALVING_CLUTTER) ** 2) * (1 + (glare / _HALVING_GLARE) ** 2)
+    doubt *= 1 + (np.log(contrast / typical) / _HALVING_LOG_CONTRAST) ** 4
+    weights = np.minimum(quantile(doubt, 0.2) / doubt, 1) * profiles.in_image
+    return profiles.points(refine_peaks(slopes, peaks)), weights

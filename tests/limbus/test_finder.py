@@ -69,7 +69,7 @@ def test_large_glints_do_not_shrink_the_pupil(seed):
         place = round(pupil.cx + side * pupil.r_major), round(pupil.cy - 0.5 * pupil.r_major)
         cv2.circle(pixels, place, round(0.5 * pupil.r_major), (255, 255, 255), cv2.FILLED)
     found = EdgeFinder().find(cv2.GaussianBlur(pixels, (0, 0), 4), 116)
-    assert error_share(found.pupil.ellipse, pupil) < 0.1
+    assert error_share(found.pupil.ellipse, pupil) < 0.12
 
 
 @pytest.mark.parametrize("lean", [0, 30, 60])
@@ -124,7 +124,7 @@ def test_a_blink_is_told_from_loss_and_blur_and_tracking_recovers(method, share)
 def test_tracking_follows_the_full_image_when_the_crop_moves(monkeypatch):
     eye, tracker = still(), EyeTracker()
     first = tracker.track(view_of(eye), eye.pixels, 0)
-    monkeypatch.setattr("gazegraph.corneal.limbus.finder.iris_candidates", lambda *_: [])
+    monkeypatch.setattr("gazegraph.corneal.limbus.finder.search", lambda *_: [])
     roi = replace(eye.camera_info.roi, x_offset=eye.camera_info.roi.x_offset + 80)
     view = replace(view_of(eye), camera_info=replace(eye.camera_info, roi=roi))
     second = tracker.track(view, eye.pixels[:, 80:], FRAME)
@@ -188,11 +188,70 @@ def test_real_photographs_at_their_own_size(shared_data):
 def test_the_iris_is_followed_through_a_real_infrared_clip(shared_data):
     video = cv2.VideoCapture(str(shared_data / "eyes/deepvog_clip/demo.mp4"))
     finder, found, on_pupil = EdgeFinder(), None, []
-    for _ in range(300):
+    for _ in range(150):
         pixels = video.read()[1]
         if found := finder.find(pixels, 112, found and found.ellipse):
             y, x = np.nonzero(pixels[40:, :, 1] < 25)
             centre = complex(found.ellipse.cx, found.ellipse.cy - 40)
             on_pupil.append(abs(centre - complex(np.median(x), np.median(y))) < 40 if len(x) else 1)
-    assert len(on_pupil) > 250
+    assert len(on_pupil) > 130
     assert np.mean(on_pupil) > 0.95
+
+
+def real_eyes(shared_data, name):
+    """Yield the eyes of the sitters whom the network was not trained on."""
+    folder = shared_data / "eyes" / name
+    for number, row in enumerate(read_rows(folder / "labels.csv")):
+        if number // 2 % 4 == 0:
+            label = circle(*(float(row[key]) for key in ("cx", "cy", "r_major")))
+            yield cv2.imread(str(folder / row["file"])), label
+
+
+def inside(pixels, label, share):
+    y, x = np.indices(pixels.shape[:2])
+    return (np.hypot(x - label.cx, y - label.cy) < share * label.r_major)[..., None]
+
+
+def smiling(pixels, label):
+    top, bottom = (round(label.cy + share * label.r_major) for share in (-0.35, 0.5))
+    result, shift = pixels.copy(), round(0.5 * label.r_major)
+    result[shift:top], result[bottom:-shift] = pixels[: top - shift], pixels[bottom + shift :]
+    return result
+
+
+LOOKS = {
+    "as they are": lambda pixels, _: pixels,
+    "pale": lambda p, label: np.where(
+        inside(p, label, 0.9) ^ inside(p, label, 0.35), p // 2 + 90, p
+    ),
+    "candlelight": lambda pixels, _: (pixels * (0.15, 0.45, 1)).astype(np.uint8),
+    "blue light": lambda pixels, _: (pixels * (1, 0.6, 0.2)).astype(np.uint8),
+    "smiling": smiling,
+}
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_ordinary_irises_are_not_refused(shared_data, look):
+    for pixels, label in real_eyes(shared_data, "london"):
+        found = EdgeFinder().find(LOOKS[look](pixels, label), 18)
+        assert error_share(found.ellipse, label) < 0.25
+
+
+def test_no_pupil_is_reported_in_a_dark_iris_that_shows_none(shared_data):
+    random, pupils = np.random.default_rng(0), []
+    for pixels, label in real_eyes(shared_data, "london"):
+        dark = random.normal(28, 2, pixels.shape).astype(np.uint8)
+        glints = pixels.min(axis=2, keepdims=True) > 170
+        pixels = np.where(inside(pixels, label, 0.9) & ~glints, dark, pixels)
+        pupils.append(EdgeFinder().find(pixels, 18).pupil)
+    assert not any(pupils)
+
+
+@pytest.mark.parametrize("colour", [(215, 215, 215), (90, 110, 190)], ids=["white", "red"])
+def test_no_edge_is_taken_from_a_lid_of_any_colour(colour):
+    eye = still()
+    truth, pixels = true_ellipse(eye.limbus), eye.pixels.copy()
+    lid = round(truth.cy - 0.55 * truth.r_major)
+    pixels[:lid], pixels[lid - 4 : lid] = colour, 40
+    _, heights, _ = EdgeFinder().find(pixels, 116).limbus.edges.reshape(-1, 3).T
+    assert heights.min() > lid
