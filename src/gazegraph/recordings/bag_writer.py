@@ -86,20 +86,23 @@ class BagWriter:
 
     def write_data(self, topic: Topic[Any], data: bytes, log_time: int) -> None:
         """Add a message's CDR bytes."""
-        self.commit_if_due()
-        # Readers sort by log time, so it carries on from where it was when the clock jumps back.
-        if log_time + self._shift < self._last - _CLOCK_JUMP:
-            self._shift = self._last - log_time
-        log_time = self._last = max(log_time + self._shift, self._last)
-        part = self._part
-        channel = part.channels.get(topic.name) or self._add_channel(topic)
+        if self._pending_bytes > _MAX_PENDING_BYTES or time.monotonic() >= self._due:
+            self.commit_if_due()
+        log_time += self._shift
+        if log_time < self._last:
+            # Readers sort by log time, so it carries on from where it was if the clock jumps back.
+            if log_time < self._last - _CLOCK_JUMP:
+                self._shift += self._last - log_time
+            log_time = self._last
+        part, name = self._part, topic.name
+        channel = part.channels.get(name) or self._add_channel(topic)
         part.file.writer.add_message(channel, log_time, data, log_time)
         if not part.count:
             part.start = log_time
             self._first = self._first if self._counts else log_time
-        part.end = log_time
+        part.end = self._last = log_time
         part.count += 1
-        self._counts[topic.name] += 1
+        self._counts[name] += 1
         self._pending_bytes += len(data)
 
     def commit_if_due(self) -> None:

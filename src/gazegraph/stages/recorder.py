@@ -1,7 +1,5 @@
 """The ``recorder`` node: sessions, consent, and the bag of each recording."""
 
-import itertools
-import re
 import shutil
 import time
 import uuid
@@ -12,39 +10,31 @@ from pathlib import Path
 from typing import Any
 
 from gazegraph.errors import GazegraphError, InputError
-from gazegraph.files.storage import PRIVATE_FOLDER
 from gazegraph.graph import topics
 from gazegraph.graph.health import Level
-from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.graph.parameters import Parameters, parameter
-from gazegraph.graph.plugins import all_topics
 from gazegraph.graph.stage import Inlet, Stage
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages import services
 from gazegraph.messages.attention import Targets
 from gazegraph.messages.base import SECOND, Header, Message
-from gazegraph.messages.camera import CameraInfo, Image
-from gazegraph.messages.codec import deserialize, serialize
+from gazegraph.messages.codec import serialize
 from gazegraph.messages.recalibration import Recalibration
 from gazegraph.messages.services import Empty, FileRequest, Outcome, SessionRequest, Switch
 from gazegraph.messages.study import Calibration, Session, Settings, Terms
-from gazegraph.recordings.bag_writer import BagWriter, is_vacant
+from gazegraph.recordings.bag_folders import new_bag_folder
+from gazegraph.recordings.bag_writer import BagWriter
+from gazegraph.recordings.recorded_topics import ROOM_VIDEO, as_room_video, recorded_topics
 from gazegraph.recordings.session_gate import SessionGate
-from gazegraph.recordings.transport import compressed_topic
 
 DEFAULT_DIRECTORY = "~/gazegraph-recordings"
 MAX_PARTICIPANT_CHARACTERS = 64
-_NEEDED_BYTES = 50 * 2**20
 _LOW_BYTES = 2 * 10**9
 _CHECK_SECONDS = 2.0
 _DOUBLE_CLICK = SECOND
 _RESET_PATIENCE = 2 * SECOND
-_ROOM_QUALITY = 80
-_NOT_SUBSCRIBED = topics.SESSION, topics.SUBJECT
-"""The first is this node's own. The second is of use only to the face tracker that made it."""
 _ALWAYS_HEARD = topics.MARKERS, topics.TARGETS
 """Subscribing takes a moment, and an experiment sends these as soon as recording has begun."""
-_ROOM_VIDEO = compressed_topic(topics.WIDE_COLOR)
 
 
 @dataclass(frozen=True)
@@ -89,7 +79,9 @@ class Recorder(Stage[RecorderParameters]):
         self._session = self.advertise(topics.SESSION)
         self.streams: list[Inlet[Any]] = []
         """The inlets that matter only while a bag is open, and need not be decoded."""
-        for topic in _recorded_topics(parameters):
+        for topic in recorded_topics(parameters.rig_file, room_video=parameters.room_video):
+            if topic is topics.SESSION:  # its own, which `_announce` writes
+                continue
             if topic.delivery is Delivery.LATCHED:
                 self.subscribe(topic, partial(self._on_latched, topic))
             else:
@@ -119,7 +111,7 @@ class Recorder(Stage[RecorderParameters]):
             return
         if topic is topics.WIDE_COLOR:
             try:
-                topic, data = _ROOM_VIDEO, _as_jpeg(data)
+                topic, data = ROOM_VIDEO, as_room_video(data)
             except InputError as error:
                 self.health.report("room video", f"room video: {error}")
                 return
@@ -269,23 +261,13 @@ class Recorder(Stage[RecorderParameters]):
                 "the tracker's licence demands consent; confirm it with consent:=true, "
                 "'gazegraph session start ID --consent' or 'gazegraph record --consent'"
             )
-        directory = Path(self.session.directory).expanduser().resolve()
-        directory.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
-        if shutil.disk_usage(directory).free < _NEEDED_BYTES:
-            raise InputError(f"the disk that holds {directory} is full; free some space")
-        self._writer = BagWriter(self._new_bag(directory), self.namespace)
+        study, participant = self.session.directory, self.session.participant
+        folder = new_bag_folder(study, participant, may_be_study=self._may_take_directory)
+        self._writer = BagWriter(folder, self.namespace)
         self.session = replace(self.session, recording=True, bag=str(self._writer.path))
         self.health.clear("recording")
         for topic, message in self._latched.values():
             self._write(topic, message)
-
-    def _new_bag(self, directory: Path) -> Path:
-        if self._may_take_directory and is_vacant(directory):
-            return directory
-        person = re.sub(r"[^\w-]+", "_", self.session.participant).strip("_-")[:48] or "recording"
-        name = f"{person}_{time.strftime('%Y-%m-%d_%H%M%S')}"
-        names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
-        return next(directory / name for name in names if not (directory / name).exists())
 
     def _close(self, *, discard: bool = False) -> None:
         writer, self._writer = self._writer, None
@@ -347,27 +329,3 @@ class Recorder(Stage[RecorderParameters]):
     def _outcome(self, message: str) -> Outcome:
         problem = self.health.problems.get("recording")
         return Outcome(False, problem[1]) if problem else Outcome(message=message)
-
-
-def _recorded_topics(parameters: RecorderParameters) -> list[Topic[Any]]:
-    """Return every topic but whole frames and what describes a face."""
-    wanted = [
-        topic
-        for topic in all_topics().values()
-        if topic.kind not in (Image, CameraInfo) and topic not in _NOT_SUBSCRIBED
-    ]
-    if parameters.room_video:
-        wanted += topics.WIDE_COLOR, topics.WIDE_COLOR_INFO
-    if parameters.rig_file:
-        from gazegraph.rig.rig_file import load_rig  # OpenCV, only for rigs that have a file
-
-        for own in (narrow_topics(camera.name) for camera in load_rig(parameters.rig_file).narrow):
-            wanted += own.window, own.lens_state
-    return list(dict.fromkeys(wanted))
-
-
-def _as_jpeg(data: bytes) -> bytes:
-    from gazegraph.messages.images import compress, to_pixels  # OpenCV, only for room video
-
-    image = deserialize(data, Image)
-    return serialize(compress(image.header, to_pixels(image), _ROOM_QUALITY))

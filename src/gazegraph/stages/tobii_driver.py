@@ -148,8 +148,9 @@ class TobiiDriver(
             self._publish_simulation(tracker, headers)
 
     def _publish_simulation(self, tracker: SimulatedTracker, headers: list[Header]) -> None:
-        for header in headers:
-            if eye := tracker.truths.popleft():
+        truths = [tracker.truths.popleft() for _ in headers]
+        for header, eye in zip(headers, truths, strict=True) if self._truth.is_watched() else ():
+            if eye:
                 ray = tracker.screen.ray(eye.x, eye.y, eye.origin)
                 self._truth.publish(Gaze(header, Status.VALID, eye.origin, ray, 0.0, eye.x, eye.y))
             else:
