@@ -21,6 +21,7 @@ COMMANDS = {
     "report": "write a bag's report as one HTML page",
     "monitor": "open a bag in the browser, to mark calibration points",
     "limbus": "find the limbus in eye images",
+    "pupil": "find the pupil and the glints in infrared pictures",
     "corneal": "calibrate a person, or track gaze in eye images",
     "mapping": "fit, apply or compare pupil and glint mappings",
     "events": "find saccades, fixations and blinks in gaze files",
