@@ -15,7 +15,7 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from support.bags import at, gaze_at, header, study, write_bag
 
-from gazegraph.analysis.recording import Recording
+from gazegraph.analysis.sources.bag import read_bag
 from gazegraph.errors import InputError
 from gazegraph.graph import topics
 from gazegraph.messages.base import Header
@@ -140,9 +140,9 @@ def test_a_message_with_fewer_fields_than_todays(tmp_path):
 
 def test_a_bag_of_format_1_opens():
     with Bag(FORMAT_1) as bag:
-        recording = Recording(bag)
-    assert (recording.participant, len(recording.gaze)) == ("P01", 20)
-    assert recording.gaze.points[0] == pytest.approx([0.26, 0.5])
+        recording = read_bag(bag)[0]
+    assert (recording.participant, len(recording.stamps)) == ("P01", 20)
+    assert recording.points[0] == pytest.approx([0.26, 0.5])
     assert [trial.label for trial in recording.trials] == ["warm-up"]
 
 
@@ -156,7 +156,7 @@ def test_a_later_format_is_refused(tmp_path):
 def test_a_marker_without_a_stamp_gets_its_log_time(tmp_path):
     messages = [("/gaze", gaze_at(0)), ("/markers", Marker(Header(), MarkerKind.NOTE))]
     with Bag(foreign_bag(tmp_path / "b", messages)) as bag:
-        assert Recording(bag).messages(topics.MARKERS)[0].header.stamp == at(1)
+        assert read_bag(bag)[0].markers[0].header.stamp == at(1)
 
 
 def test_a_copy_cut_short_is_refused_rather_than_read_in_part(tmp_path):
@@ -183,7 +183,7 @@ def test_damage_gives_a_refusal_or_the_right_answer(tmp_path_factory, name, plac
     (bag / name).write_bytes(data[:offset] + (noise and noise + data[offset + len(noise) :]))
     try:
         with Bag(bag) as damaged:
-            found = Recording(damaged).gaze.points[:, 0].tolist()
+            found = read_bag(damaged)[0].points[:, 0].tolist()
     except InputError:
         return
     assert found == points(FORMAT_1)
