@@ -1,9 +1,11 @@
-"""How far each cue errs on real people. ``fitting/gaze_errors.py`` fits these figures again.
+"""How far each cue errs on real people. ``fitting/gaze_errors.py`` writes ``accuracy.json``.
 
-Pairs are standard deviations across, then up and down, in radians.
+Pairs are across, then up and down. Errors are standard deviations in radians.
 """
 
+import json
 import math
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,41 +13,35 @@ import numpy as np
 from gazegraph.arrays import Floats
 from gazegraph.messages.people import Method
 
+FITTED_FILE = Path(__file__).with_suffix(".json")
+
 
 class AppearanceErrors(NamedTuple):
     """Of one way to read a face."""
 
+    bias: Floats
+    """Of an uncalibrated person's mean."""
+    scatter: Floats
+    """About that mean, as (2, 3): at rest, for each radian of gaze, and of the head's turn."""
+    usual: Floats
+    """The mean over people of a calibration's (2, terms) coefficients."""
     personal: Floats
-    """(2, 4): between people, of the offset, and of its change with the gaze along that axis, the
-    gaze along the other axis, and the head's turn along that axis."""
+    """Their spread."""
     noise: Floats
-    """Between one person's looks, with the head facing the camera."""
-    noise_per_turn: Floats
-    """What each radian of the head's turn adds."""
+    """What a perfect calibration leaves, as (2, 2): at rest, and for each radian of the turn."""
 
 
-def _errors(
-    offset: list[float], slopes: list[list[float]], *noises: list[float]
-) -> AppearanceErrors:
-    personal = np.column_stack([np.radians(offset), slopes])
-    return AppearanceErrors(personal, np.radians(noises[0]), np.array(noises[1]))
-
-
+_FITTED = json.loads(FITTED_FILE.read_text())
 APPEARANCE = {
-    Method.NETWORK: _errors(
-        [2.3, 3.2], [[0.1, 0.04, 0.08], [0.15, 0.04, 0.08]], [1.1, 1.4], [0.09, 0.08]
-    ),
-    Method.LANDMARKS: _errors(
-        [2.5, 4.0], [[0.15, 0.05, 0.1], [0.3, 0.05, 0.1]], [2.0, 3.5], [0.12, 0.1]
-    ),
+    method: AppearanceErrors(**{k: np.array(v) for k, v in _FITTED[method.name.lower()].items()})
+    for method in (Method.NETWORK, Method.LANDMARKS)
 }
-HEAD_ALONE = np.radians([17.0, 9.0])
-ROOM_APPEARANCE = np.radians([1.0, 2.0])
-"""The part of the appearance's offset that all people in one room share."""
-LIGHTS_PERSONAL = np.radians([0.8, 1.6])
-LIGHTS_NOISE = np.radians([0.8, 1.3])
-SMALL_IRIS_SHAPE = math.radians(10)
-ERROR95_IN_RMS = 1.85
+HEAD_ALONE = np.array(_FITTED["head"])
+ROOM_APPEARANCE = np.array(_FITTED["room_appearance"])
+"""The part of the appearance's bias that all people in one room share."""
+LIGHTS_PERSONAL, LIGHTS_NOISE = np.array([_FITTED["lights_personal"], _FITTED["lights_noise"]])
+SMALL_IRIS_SHAPE = float(_FITTED["small_iris_shape"])
+ERROR95_IN_RMS = float(_FITTED["error95_in_rms"])
 """A round normal error has 1.73, and a flat one 1.96."""
 
 LIGHTS_FROM_PX = 13
@@ -55,6 +51,8 @@ SHAPE_FROM_PX, LARGEST_MEASURED_PX, LARGE_IRIS_PX = 25, 37, 55
 third on, the shape has the error that it shows on renders."""
 _SHARP_SPACING_PX = 60
 _IRIS_IN_SPACINGS = 0.092
+_AFTER_FIVE_LOOKS = 1 + 2 / 5
+"""An offset and a gain, fitted to five looks, each add a fifth of the noise's variance."""
 _MEAN_IN_RMS = math.sqrt(math.pi) / 2
 
 
@@ -82,12 +80,11 @@ def expected_error(iris_radius_px: float, calibrated: bool = False, lights: bool
     >>> round(math.degrees(expected_error(20, lights=True)))
     2
     """
-    errors = APPEARANCE[Method.NETWORK]
-    left_by_looks = 1 + 2 / 5
-    noise = (errors.noise * coarseness(iris_radius_px / _IRIS_IN_SPACINGS)) ** 2
-    bias = errors.personal[:, 0] ** 2 + ROOM_APPEARANCE**2
-    variance = noise * left_by_looks if calibrated else noise + bias
+    errors, coarse = APPEARANCE[Method.NETWORK], coarseness(iris_radius_px / _IRIS_IN_SPACINGS)
+    variance = errors.bias**2 + ROOM_APPEARANCE**2 + (coarse * errors.scatter[:, 0]) ** 2
+    if calibrated:
+        variance = (coarse * errors.noise[:, 0]) ** 2 * _AFTER_FIVE_LOOKS
     if lights and iris_radius_px >= LIGHTS_FROM_PX:
-        mirrored = LIGHTS_NOISE**2 * (left_by_looks if calibrated else 1)
+        mirrored = LIGHTS_NOISE**2 * (_AFTER_FIVE_LOOKS if calibrated else 1)
         variance = 1 / (1 / variance + 1 / (mirrored + (0 if calibrated else LIGHTS_PERSONAL**2)))
     return _MEAN_IN_RMS * math.sqrt(variance.sum())

@@ -1,5 +1,6 @@
 """The face's appearance as a cue: what `face_tracker` read, corrected for the person."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +14,11 @@ from gazegraph.corneal.sightline import Sightline
 from gazegraph.errors import InputError
 from gazegraph.messages.people import Method, Person
 
-TERMS = "offset", "own_axis", "other_axis", "head_turn"
+TERMS = "offset", "own_axis", "other_axis", "head_turn", "head_aside", "turn_by_other", "iris"
+"""What a reading's error goes with: the gaze along this axis and the other; the head's turn along
+this axis, its size across, and that turn times the other axis's gaze; the iris's own say."""
+_IRIS_LEVER = 0.093
+"""Eye spacings that the iris moves against the eye's corners for each radian."""
 _WILD = 0.03
 _OUTLIER_SIGMAS = 4.0
 _FEWEST_TO_REJECT_FROM = 4
@@ -36,9 +41,10 @@ class Correction:
 
     @classmethod
     def of_anyone(cls, method: Method) -> "Correction":
-        variances = accuracy.APPEARANCE[method].personal ** 2
-        variances[:, 0] += accuracy.ROOM_APPEARANCE**2
-        return cls(method, np.zeros_like(variances), variances[..., None] * np.eye(len(TERMS)))
+        errors = accuracy.APPEARANCE[method]
+        variances = errors.personal**2
+        variances[:, TERMS.index("offset")] += accuracy.ROOM_APPEARANCE**2
+        return cls(method, errors.usual, variances[..., None] * np.eye(len(TERMS)))
 
     def predict(self, terms: Floats) -> tuple[Floats, Floats]:
         """Return what to add to a reading, and the variance of that."""
@@ -46,13 +52,29 @@ class Correction:
         return (self.mean * terms).sum(axis=1), spread.ravel()
 
 
-def terms_and_noise(person: Person, angles: Floats) -> tuple[Floats, Floats]:
-    """Return a reading's (2, 4) `TERMS`, and the variances of its noise."""
-    errors, (across, down) = accuracy.APPEARANCE[person.method], angles.tolist()
-    terms = np.array([[1, across, down, person.head_yaw], [1, down, across, -person.head_pitch]])
-    turn = math.hypot(person.head_yaw, person.head_pitch)
-    noise = errors.noise**2 + (errors.noise_per_turn * turn) ** 2
-    return terms, noise * accuracy.coarseness(person.eye_spacing) ** 2
+def head_turn(person: Person) -> float:
+    return math.hypot(person.head_yaw, person.head_pitch)
+
+
+def terms_of(person: Person, angles: Floats) -> Floats:
+    """Return a reading's `TERMS`, across and down."""
+    (across, down), yaw, nod = angles.tolist(), person.head_yaw, -person.head_pitch
+    offsets = [complex(e.iris_u - e.u, e.iris_v - e.v) for e in person.eyes if not e.status]
+    iris = sum(offsets) / max(len(offsets), 1) / person.eye_spacing / _IRIS_LEVER
+    iris += complex(yaw - across, nod - down)
+    if not (offsets and cmath.isfinite(iris)):
+        iris = 0
+    return np.array(
+        [
+            [1, across, down, yaw, abs(yaw), yaw * down, iris.real],
+            [1, down, across, nod, abs(yaw), yaw * across, iris.imag],
+        ]
+    )
+
+
+def _noise(person: Person) -> Floats:
+    sizes = accuracy.coarseness(person.eye_spacing), head_turn(person)
+    return np.asarray(accuracy.APPEARANCE[person.method].noise ** 2 @ np.square(sizes))
 
 
 def appearance_cue(person: Person, sightline: Sightline, correction: Correction | None) -> Cue:
@@ -63,14 +85,14 @@ def appearance_cue(person: Person, sightline: Sightline, correction: Correction 
     )
     if person.method == Method.HEAD:
         return Cue(angles, np.zeros(2), accuracy.HEAD_ALONE**2, weights, wild=_WILD)
-    terms, noise = terms_and_noise(person, angles)
     if correction and correction.method == person.method:
-        shift, doubt = correction.predict(terms)
-        noise *= correction.noise_scale**2
+        shift, doubt = correction.predict(terms_of(person, angles))
+        noise = _noise(person) * correction.noise_scale**2
         return Cue(angles + shift, doubt, noise, weights, wild=_WILD)
-    parts = (accuracy.APPEARANCE[person.method].personal * terms) ** 2
-    bias = parts[:, 0] + accuracy.ROOM_APPEARANCE**2
-    return Cue(angles, bias, noise + parts[:, 1:].sum(axis=1), weights, 1.0, _WILD)
+    errors = accuracy.APPEARANCE[person.method]
+    sizes = accuracy.coarseness(person.eye_spacing), math.hypot(*angles), head_turn(person)
+    bias = errors.bias**2 + accuracy.ROOM_APPEARANCE**2
+    return Cue(angles, bias, errors.scatter**2 @ np.square(sizes), weights, 1.0, _WILD)
 
 
 def fit_correction(
@@ -113,9 +135,8 @@ class _Readings:
             origin = np.array(face.head.position)
             sightline = Sightline(origin)
             angles = sightline.angles(np.array(face.direction))
-            rows.append(
-                (*terms_and_noise(face, angles), sightline.angles(target - origin) - angles)
-            )
+            wanted = sightline.angles(target - origin) - angles
+            rows.append((terms_of(face, angles), _noise(face), wanted))
         self._terms, self._noise, self.wanted = map(np.array, zip(*rows, strict=True))
 
     def fit(self, kept: Mask) -> tuple[Correction, Floats, Floats]:
@@ -124,7 +145,8 @@ class _Readings:
         weighted = terms / noise[..., None]
         information = np.einsum("lai,laj->aij", weighted, terms)
         covariance = np.linalg.inv(np.linalg.inv(self._prior.covariance) + information)
-        mean = np.einsum("aij,laj,la->ai", covariance, weighted, wanted)
+        unusual = wanted - (terms * self._prior.mean).sum(axis=-1)
+        mean = self._prior.mean + np.einsum("aij,laj,la->ai", covariance, weighted, unusual)
         unexplained = 1 - np.einsum("lai,aij,laj->la", weighted, covariance, terms)
         misses = (wanted - (terms * mean).sum(axis=-1)) / unexplained
         return (
