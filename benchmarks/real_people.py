@@ -9,18 +9,18 @@ import numpy as np
 from harness import read_rows
 
 from gazegraph.arrays import angle_between
+from gazegraph.corneal.anatomy import ADULT_LIMBUS_RADIUS
 from gazegraph.corneal.estimator import Estimator
 from gazegraph.corneal.glimpses import Glimpse, Glimpser
+from gazegraph.corneal.limbus.tracking import EyeTracker
+from gazegraph.corneal.shape.cue import ShapeReader
+from gazegraph.corneal.shape.observation import observe
 from gazegraph.errors import InputError
 from gazegraph.faces.stills import StillReader
 from gazegraph.files.pictures import read_picture
 from gazegraph.geometry.projection import pinhole
 from gazegraph.messages.base import Header, Pose, Side, Status
 from gazegraph.messages.face import EyeCamera
-from gazegraph.corneal.anatomy import ADULT_LIMBUS_RADIUS
-from gazegraph.corneal.limbus.tracking import EyeTracker
-from gazegraph.corneal.shape.cue import ShapeReader
-from gazegraph.corneal.shape.observation import observe
 
 COLUMBIA_DISTANCE, COLUMBIA_WALL, EYE_SPACING = 2.0, 2.5, 0.063
 LONDON_LENS = 8000, 8000, 675, 675
@@ -83,17 +83,26 @@ def errors(shots: list[Shot], calibration: list[Shot]) -> np.ndarray:
             estimator.calibrate(who, looks)
     estimator.study([shot.glimpse for shot in shots])
     gazes = [estimator.estimate(shot.glimpse).gaze for shot in shots]
-    misses = angle_between(np.array([g.direction for g in gazes]), np.array([s.truth for s in shots]))
+    misses = angle_between(
+        np.array([g.direction for g in gazes]), np.array([s.truth for s in shots])
+    )
     return np.degrees(np.column_stack([misses, [gaze.error95 for gaze in gazes]]))
 
 
 def shape_errors(folder: Path) -> Iterator[float]:
     """Yield the radians by which the limbus's shape alone misses, in crops of looks into the lens."""
     for row in read_rows(folder / "labels.csv"):
-        pixels, focal = read_picture(folder / row["file"]), float(row["r_major"]) / ADULT_LIMBUS_RADIUS
-        info = pinhole(Header(), pixels.shape[1::-1], (focal, focal, float(row["cx"]), float(row["cy"])))
+        pixels, focal = (
+            read_picture(folder / row["file"]),
+            float(row["r_major"]) / ADULT_LIMBUS_RADIUS,
+        )
+        info = pinhole(
+            Header(), pixels.shape[1::-1], (focal, focal, float(row["cx"]), float(row["cy"]))
+        )
         side = Side.RIGHT if "_l" in row["file"] else Side.LEFT
-        eye = EyeTracker().track(EyeCamera(side, info, Pose(), 1, 0.06, ADULT_LIMBUS_RADIUS), pixels)
+        eye = EyeTracker().track(
+            EyeCamera(side, info, Pose(), 1, 0.06, ADULT_LIMBUS_RADIUS), pixels
+        )
         if eye.status == Status.VALID:
             for reading in ShapeReader(None, "default").read([observe(eye)], None, None).values():
                 yield float(np.arccos(-reading.direction[2]))

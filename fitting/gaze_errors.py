@@ -5,15 +5,19 @@ Usage: python fitting/gaze_errors.py PEOPLE DATA, with the folders that the benc
 
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
 from gazegraph.corneal import accuracy
-from gazegraph.corneal.appearance_cue import TERMS, appearance_cue, fit_correction, head_turn, terms_of
-from gazegraph.corneal.cues import Cue
+from gazegraph.corneal.appearance_cue import (
+    TERMS,
+    appearance_cue,
+    fit_correction,
+    head_turn,
+    terms_of,
+)
 from gazegraph.corneal.estimator import Estimator
 from gazegraph.corneal.lights.matching import match
 from gazegraph.corneal.sightline import Sightline
@@ -25,9 +29,13 @@ sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 import real_people
 
 LEAST_SPREAD = 0.01
+ROUND_NORMAL = np.sqrt(np.log(20))
 LEAST_ROOM_BIAS = np.radians([1.0, 1.5])
 """One further room cannot show that rooms agree better than this."""
-MIRRORED = ["own_axis", "head_turn", "turn_by_other", "iris"], ["offset", "own_axis", "head_aside", "turn_by_other", "iris"]
+MIRRORED = (
+    ["own_axis", "head_turn", "turn_by_other", "iris"],
+    ["offset", "own_axis", "head_aside", "turn_by_other", "iris"],
+)
 """The terms whose mean may differ from zero, across and down: a mirrored face has a mirrored gaze."""
 
 
@@ -36,14 +44,18 @@ class Readings:
 
     def __init__(self, shots):
         faces = (shot.glimpse.face for shot in shots)
-        self.shots = [s for s, face in zip(shots, faces, strict=True) if face and face.method != Method.HEAD]
+        self.shots = [
+            s for s, face in zip(shots, faces, strict=True) if face and face.method != Method.HEAD
+        ]
         self.faces = [shot.glimpse.face for shot in self.shots]
         self.method, self.who = self.faces[0].method, np.array([s.glimpse.who for s in self.shots])
         self.lines = [Sightline(np.array(face.head.position)) for face in self.faces]
         pairs = list(zip(self.lines, self.shots, self.faces, strict=True))
         self.angles = np.array([line.angles(np.array(face.direction)) for line, _, face in pairs])
         self.truth = np.array([line.angles(shot.truth) for line, shot, _ in pairs])
-        self.terms = np.array([terms_of(*pair) for pair in zip(self.faces, self.angles, strict=True)])
+        self.terms = np.array(
+            [terms_of(*pair) for pair in zip(self.faces, self.angles, strict=True)]
+        )
         self.turns = np.array([head_turn(face) for face in self.faces])
 
     def fit(self, without=None, start=None):
@@ -55,13 +67,17 @@ class Readings:
         for axis, free in enumerate(MIRRORED):
             _, bias, scatter = mixed_model(groups, ones[:, None], [], raw_sizes, wanted[:, axis])
             columns = [TERMS.index(name) for name in free]
+            columns = [column for column in columns if self.terms[:, axis, column].any()]
             guess = start and np.append(start.personal[axis], start.noise[axis])
-            fitted = mixed_model(groups, self.terms[:, axis], columns, sizes, wanted[:, axis], guess)
+            fitted = mixed_model(
+                groups, self.terms[:, axis], columns, sizes, wanted[:, axis], guess
+            )
             rows.append((bias.item(), scatter, *fitted))
         errors = accuracy.AppearanceErrors(*map(np.array, zip(*rows, strict=True)))
         # The set has no pitched heads, so a nod is taken to do what a turn does.
         turn = TERMS.index("head_turn")
         errors.personal[1, turn] = errors.personal[0, turn]
+        errors.scatter[1, -1] = errors.scatter[0, -1]
         return errors
 
     def left_out(self, everyone):
@@ -77,8 +93,16 @@ class Readings:
             except InputError:
                 correction = None
             for index in np.setdiff1d(own, looks):
-                cues = (appearance_cue(self.faces[index], self.lines[index], c) for c in (None, correction))
-                ratios.append([np.hypot(*(cue.angles - self.truth[index])) / cue.variances.sum() ** 0.5 for cue in cues])
+                cues = (
+                    appearance_cue(self.faces[index], self.lines[index], c)
+                    for c in (None, correction)
+                )
+                ratios.append(
+                    [
+                        np.hypot(*(cue.angles - self.truth[index])) / cue.variances.sum() ** 0.5
+                        for cue in cues
+                    ]
+                )
         accuracy.APPEARANCE[self.method] = everyone
         return np.array(ratios)
 
@@ -117,8 +141,7 @@ def mixed_model(groups, terms, free, sizes, wanted, start=None):
 
 def head_alone(readings):
     heads = np.array([(face.head_yaw, -face.head_pitch) for face in readings.faces])
-    turned = readings.turns > 0
-    return np.sqrt(np.mean((readings.truth - heads)[turned] ** 2, axis=0))
+    return np.full(2, np.sqrt(np.mean((readings.truth - heads)[:, 0] ** 2)))
 
 
 def lights(london):
@@ -128,14 +151,18 @@ def lights(london):
     steady = estimator.room.patterns[0].steady
     for shot in london:
         found = [
-            match(steady, eye, eye.tilt_for(np.zeros(2)), np.zeros(2), np.full(2, np.radians(5) ** 2))
+            match(
+                steady, eye, eye.tilt_for(np.zeros(2)), np.zeros(2), np.full(2, np.radians(5) ** 2)
+            )
             for eye in spots_of(shot.glimpse)
         ]
         if len(found) == 2 and all(found):
             pairs.append([eye.shift for eye in found])
     left, right = np.swapaxes(pairs, 0, 1)
     whole, noise = ((left + right) / 2).var(axis=0), ((left - right) / 2).var(axis=0)
-    return np.sqrt(np.maximum(whole - noise, whole / 4)), np.sqrt(noise)
+    # The eyes also differ by kappa, which is no noise, and which cancels in their mean.
+    noise = np.minimum(noise, whole / 2)
+    return np.sqrt(whole - noise), np.sqrt(noise)
 
 
 def fit(network, landmarks, london, close_ups):
@@ -145,7 +172,7 @@ def fit(network, landmarks, london, close_ups):
         errors = readings.fit()
         fitted[readings.method.name.lower()] = errors._asdict()
         ratios.append(readings.left_out(errors))
-    factor = np.quantile(np.concatenate(ratios), 0.95)
+    factor = max(np.quantile(np.concatenate(ratios), 0.95), ROUND_NORMAL)
     for name, own in zip(fitted, ratios, strict=True):
         covered = 100 * (own <= factor).mean(axis=0)
         print(f"{name}: error95 covers {covered[0]:.0f} % raw and {covered[1]:.0f} % calibrated")
@@ -166,12 +193,21 @@ def write(fitted):
     def text(value):
         return json.dumps(value, default=lambda array: array.round(4).tolist())
 
-    lines = [f'  "{name}": {text(value if isinstance(value, dict) else np.array(value))}' for name, value in fitted.items()]
+    lines = [
+        f'  "{name}": {text(value if isinstance(value, dict) else np.array(value))}'
+        for name, value in fitted.items()
+    ]
     accuracy.FITTED_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":
     people, data = map(Path, sys.argv[1:])
-    columbia = (list(real_people.columbia(people / "people/columbia", m)) for m in ("network", "landmarks"))
-    shapes = [error for name in ("london", "canada") for error in real_people.shape_errors(data / "eyes" / name)]
+    columbia = (
+        list(real_people.columbia(people / "people/columbia", m)) for m in ("network", "landmarks")
+    )
+    shapes = [
+        error
+        for name in ("london", "canada")
+        for error in real_people.shape_errors(data / "eyes" / name)
+    ]
     write(fit(*columbia, list(real_people.london(people / "faces/london")), shapes))

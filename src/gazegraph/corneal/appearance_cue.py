@@ -62,7 +62,8 @@ def terms_of(person: Person, angles: Floats) -> Floats:
     offsets = [complex(e.iris_u - e.u, e.iris_v - e.v) for e in person.eyes if not e.status]
     iris = sum(offsets) / max(len(offsets), 1) / person.eye_spacing / _IRIS_LEVER
     iris += complex(yaw - across, nod - down)
-    if not (offsets and cmath.isfinite(iris)):
+    # A reading by landmarks is the iris's say already.
+    if not (offsets and cmath.isfinite(iris) and person.method == Method.NETWORK):
         iris = 0
     return np.array(
         [

@@ -9,11 +9,16 @@ from gazegraph.arrays import Floats
 from gazegraph.corneal import accuracy
 from gazegraph.corneal.cues import Cue
 from gazegraph.corneal.lights.pattern import Pattern
-from gazegraph.messages.base import SECOND
+from gazegraph.corneal.lights.running import Running
+from gazegraph.messages.base import SECOND, Side
 
 _MOST_INDEPENDENT = 10
 """Errors that go with the direction of gaze come back, so more looks add no certainty."""
-_MEMORY = 60
+_SHIFT, _GAZE, _OTHER_NOISE, _LIGHTS_NOISE = _QUANTITIES = range(4)
+_POPULATION_IN_LOOKS = 4
+_NOISE_IN_HALVES = 1.5
+"""The noise of both eyes' mean, over that of half their difference: some errors are in both."""
+_NEW_DIRECTION = math.radians(10)
 _RECENT = SECOND // 4
 _DOUBTED_SIGMAS, _MOVED_SIGMAS = 1.5, 2.0
 _GUESSED_SHARE = 0.5
@@ -58,8 +63,7 @@ class Comparison:
         self._who, self._pattern = who, pattern
         self._looks: Floats | None = None
         self._seat: Floats | None = None
-        self._count = 0.0
-        self._sums = np.zeros((len(_Sums._fields), 2))
+        self._frames, self._halves = Running(len(_QUANTITIES)), Running(1)
         self._recent, self._stamp = np.zeros(2), 0
         self._usual = np.ones(2)
 
@@ -71,14 +75,12 @@ class Comparison:
 
     def add(self, other: Cue, shift: Floats, noise: Floats, seat: Floats, worth: float) -> None:
         """Take in a frame that is `worth` so many independent looks."""
-        fading = 1 - worth / _MEMORY
-        self._count = self._count * fading + worth
-        terms = _Sums(np.ones(2), shift, other.angles, other.angles**2, other.angles * shift)
-        self._sums = self._sums * fading + worth / noise * np.array(terms)
+        values = np.array([shift, other.angles, other.noise, noise])
+        self._frames.add(values, worth, weight=1 / float((other.noise + noise).sum()))
         before = seat if self._seat is None else self._seat
-        self._seat = before + (seat - before) * worth / self._count
+        self._seat = before + (seat - before) * worth / self._frames.count
         if self._looks is None:
-            mean, variances = self._mean_shift(self._count)
+            mean, variances = self._mean_shift(self._frames.count)
             is_guessed = other.uncalibrated_share > _GUESSED_SHARE
             own = (
                 other.bias - is_guessed * other.uncalibrated_share**2 * accuracy.ROOM_APPEARANCE**2
@@ -86,6 +88,10 @@ class Comparison:
             variances += np.maximum(own, 0) + accuracy.LIGHTS_PERSONAL**2
             variances += self._pattern.parallax(seat, self._pattern.seat)
             self._pattern.offset.set_share(self._who, mean, variances, is_guessed)
+
+    def add_pair(self, left: Floats, right: Floats, worth: float) -> None:
+        """Take in the shifts of both eyes."""
+        self._halves.add((left - right)[None] / 2, worth)
 
     def biases(self, other: Cue, seat: Floats, counted: float = 0.0) -> Biases:
         """Return the belief. `counted` is the worth of the frame at hand, if it was added."""
@@ -99,9 +105,9 @@ class Comparison:
             lights, variance = lights + gain * (self._looks[:-1] - lights), variance * (1 - gain)
         appearance = room.appearance * other.uncalibrated_share
         belief = Biases(appearance, lights, other.bias, variance, np.zeros(2))
-        if self._count <= counted:
+        if self._frames.count <= counted:
             return belief
-        mean, variances = self._mean_shift(self._count - counted)
+        mean, variances = self._mean_shift(self._frames.count - counted)
         return belief.given_difference(mean, variances + moved)
 
     def watch(self, surprise: Floats, variances: Floats, stamp: int | None) -> Floats:
@@ -121,22 +127,33 @@ class Comparison:
     @property
     def is_glare(self) -> bool:
         """Whether the highlights follow the head, as reflections on spectacles do."""
-        if self._count < 1:
-            return False
-        means = _Sums(*(self._sums / self._sums[0]))
-        spread = (means.gaze_squared - means.gaze**2).sum()
-        slope_times_spread = (means.gaze_times_shift - means.gaze * means.shift).sum()
-        return bool(spread > _GLARE_SPREAD**2 and slope_times_spread > _GLARE_SLOPE * spread)
+        spread, together = self._frames.covariance[_GAZE, [_GAZE, _SHIFT]].sum(axis=1)
+        return bool(spread > _GLARE_SPREAD**2 and together > _GLARE_SLOPE * spread)
+
+    def lone_offset(self, side: Side) -> Floats:
+        """Return by how much one eye's shift usually exceeds the mean of both."""
+        known = self._halves.count / (self._halves.count + 1)
+        return np.asarray(self._halves.mean[0] * (known if side == Side.LEFT else -known))
+
+    def own_noises(self, other: Cue, lights_noise: Floats) -> tuple[Floats, Floats]:
+        """Return the other cues' noise and the lights', as this person's frames have shown them.
+
+        The two eyes' highlights err apart, which tells their part in the scatter of the shifts.
+        """
+        frames, pairs = self._frames, self._halves.count
+        if pairs <= 1:
+            return other.noise, lights_noise
+        trust = (pairs - 1) / (pairs - 1 + _POPULATION_IN_LOOKS)
+        lights = _NOISE_IN_HALVES * self._halves.covariance[0, 0]
+        rest = np.maximum(frames.covariance[_SHIFT, _SHIFT] - lights, 0)
+        rest_share = 1 - trust + trust * rest / frames.mean[_OTHER_NOISE]
+        lights_share = 1 - trust + trust * lights / frames.mean[_LIGHTS_NOISE]
+        # Nothing is known of the other cues where the person has not looked yet.
+        beyond = (other.angles - frames.mean[_GAZE]) ** 2 - 2 * frames.covariance[_GAZE, _GAZE]
+        novelty = min(max(beyond.sum(), 0) / _NEW_DIRECTION**2, 1)
+        return other.noise * np.maximum(rest_share, novelty), lights_noise * lights_share
 
     def _mean_shift(self, count: float) -> tuple[Floats, Floats]:
-        sums = _Sums(*self._sums)
-        each = self._count / sums.weight
-        return sums.shift / sums.weight, each / min(count, _MOST_INDEPENDENT)
-
-
-class _Sums(NamedTuple):
-    weight: Floats
-    shift: Floats
-    gaze: Floats
-    gaze_squared: Floats
-    gaze_times_shift: Floats
+        mean = self._frames.mean
+        each = mean[_OTHER_NOISE] + mean[_LIGHTS_NOISE]
+        return mean[_SHIFT], each / min(count, _MOST_INDEPENDENT)

@@ -98,7 +98,7 @@ class LightsReader:
             light for light, is_used in zip(reading.lights, used, strict=True) if is_used
         ]
         self.followed = reading.followed
-        return _fused(other, reading, doubt)
+        return _fused(other, reading, doubt, *comparison.own_noises(other, reading.noise))
 
     def offset_of_looks(self, looks: Sequence[tuple[Floats, Sequence[Spots]]]) -> Floats | None:
         """Return how the lights in use miss true angles, as `Comparison.set_looks` takes it."""
@@ -158,7 +158,8 @@ class LightsReader:
             for eye, found in matches
         }
         shares = share_out(angles, self._fixating)
-        shift = np.mean([found.shift for _, found in matches], axis=0)
+        shifts = [found.shift - comparison.lone_offset(eye.side) for eye, found in matches]
+        shift = (shifts[0] + shifts[-1]) / 2
         scatter = np.mean([found.scatter for _, found in matches], axis=0)
         noise = (usual if len(matches) > 1 else alone) + scatter + shares.doubt
         return _Reading(
@@ -180,8 +181,11 @@ class LightsReader:
         if reading is None or self._comparison(reading.pattern).has_moved:
             self._draft(other, eyes)
             return
-        noise = other.noise + reading.noise
-        self._comparison(reading.pattern).add(other, reading.shift, noise, _seat(eyes), worth)
+        comparison = self._comparison(reading.pattern)
+        comparison.add(other, reading.shift, reading.noise, _seat(eyes), worth)
+        shifts = {eye.side: found.shift for eye, found in reading.matches}
+        if len(shifts) == len(Side):
+            comparison.add_pair(shifts[Side.LEFT], shifts[Side.RIGHT], worth)
         for eye, found in reading.matches:
             reading.pattern.learn(eye, eye.tilt_for(other.angles) + found.shift)
         self._room.note_use(reading.pattern)
@@ -205,13 +209,21 @@ def _cosines(angles: Floats) -> Floats:
     return np.array([across * down, down])
 
 
-def _fused(other: Cue, reading: _Reading, doubt: Floats) -> Cue:
+def _fused(
+    other: Cue, reading: _Reading, doubt: Floats, other_noise: Floats, lights_noise: Floats
+) -> Cue:
     """Weigh the two, knowing that what has been learnt ties their biases together."""
     biases, chance = reading.biases, reading.chance
-    total = biases.difference_variance + other.noise + reading.noise + doubt
-    gain = (biases.other_variance - biases.covariance + other.noise) / total
+    apart = biases.difference_variance + doubt
+    unshared = biases.other_variance - biases.covariance
+    gain = (unshared + other_noise) / (apart + other_noise + lights_noise)
     step = gain * (reading.shift - biases.difference)
-    variances = biases.other_variance + other.noise - chance * gain**2 * total
+    # The person's own noises set the weights, but may only widen the stated error.
+    other_noise, lights_noise = np.maximum(
+        [other_noise, lights_noise], [other.noise, reading.noise]
+    )
+    gained = 2 * gain * (unshared + other_noise) - gain**2 * (apart + other_noise + lights_noise)
+    variances = biases.other_variance + other_noise - chance * gained
     variances += chance * (1 - chance) * step**2
     in_bias = 1 - biases.other_variance / np.maximum(other.bias, _TRUTH)
     share = chance * float(np.mean(np.maximum(gain, in_bias * other.bias / other.variances)))
