@@ -90,7 +90,7 @@ def errors(shots: list[Shot], calibration: list[Shot]) -> np.ndarray:
 
 
 def shape_errors(folder: Path) -> Iterator[float]:
-    """Yield the radians by which the limbus's shape alone misses, in crops of looks into the lens."""
+    """Yield the radians by which the shape alone misses, in crops of looks into the lens."""
     for row in read_rows(folder / "labels.csv"):
         pixels, focal = (
             read_picture(folder / row["file"]),

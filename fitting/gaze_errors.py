@@ -36,7 +36,7 @@ MIRRORED = (
     ["own_axis", "head_turn", "turn_by_other", "iris"],
     ["offset", "own_axis", "head_aside", "turn_by_other", "iris"],
 )
-"""The terms whose mean may differ from zero, across and down: a mirrored face has a mirrored gaze."""
+"""The terms whose mean need not be zero, across and down: a mirrored face has a mirrored gaze."""
 
 
 class Readings:
