@@ -83,7 +83,7 @@ def test_clicks_reach_the_graph_in_its_own_coordinates():
         page.shows(".person:not(.subject)", "cannot tell")
         for text in ("left eye", "lights100 %", "● 20° right, 30° up", "Add a lamp"):
             page.shows("#cues", text)
-        page.mouse.click(*place_of(room, 160, 270))
+        page.mouse.click(*place_of(room, 106, 180))
         page.shows("#toast", "select_subject was called")
 
         page.click("#other-points button:has-text('look 2')")

@@ -25,16 +25,17 @@ from gazegraph.views.monitor.requests import Picture, Request
 
 S = TypeVar("S", bound=Stamped)
 R = TypeVar("R", bound=Stamped)
-_WIDEST_PX = 640
+_LOWEST_PX = 240
 
 
-def room(latest: Latest, _: Request) -> Picture | None:
+def room(latest: Latest, request: Request) -> Picture | None:
+    """It is drawn at about the `height` at which it is shown, so that the ids can be read."""
     if not (images := latest.recent(topics.WIDE_COLOR)):
         return None
     image, everyone = _newest_pair(images, recent := latest.recent(topics.PEOPLE))
     # A tracker that skips frames, or is far behind, still says who is where.
     everyone = everyone or next(iter(recent), None)
-    scale = min(_WIDEST_PX / image.width, 1)
+    scale = min(max(request.number("height", 0), _LOWEST_PX) / image.height, 1)
     shrunk = cv2.resize(to_pixels(image), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     picture = overlays.canvas(np.asarray(shrunk))
     gazes = by_person(latest.recent(topics.PEOPLE_GAZE))

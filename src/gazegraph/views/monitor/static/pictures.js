@@ -11,7 +11,8 @@ export function refreshPictures(available) {
   return Promise.all(figures.map(async (figure) => {
     const name = figure.dataset.picture;
     // A picture that cannot be decoded is the camera's fault, which Health names.
-    const picture = available.includes(name) && (await poll(name).catch(() => null));
+    const height = figure.firstElementChild.clientHeight;
+    const picture = available.includes(name) && (await poll(name, { height }).catch(() => null));
     figure.classList.toggle("stale", !picture);
     if (picture) {
       figure.hidden = false;
