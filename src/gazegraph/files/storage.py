@@ -10,7 +10,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-import chardet
 import yaml
 
 from gazegraph.errors import InputError
@@ -60,14 +59,22 @@ def open_text(path: Path) -> Iterator[TextIO]:
     try:
         with opener(path, "rb") as handle:
             head = handle.read(_SNIFFED_BYTES).rstrip(b"\0")
-            found = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)
-            if found["encoding"] is None:
+            if not (encoding := _encoding(head)):
                 raise InputError(f"{path} is not text; save it as CSV or text in UTF-8")
             handle.seek(0)
-            encoding = found["encoding"].replace("ascii", "utf-8")
             yield io.TextIOWrapper(handle, encoding, errors="replace")
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', '') or error}") from None
+
+
+def _encoding(head: bytes) -> str:
+    # chardet's tables take 26 MB, which every node would pay for reading its parameters.
+    if head.isascii() and b"\0" not in head:
+        return "utf-8"
+    import chardet
+
+    found = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)
+    return (found["encoding"] or "").replace("ascii", "utf-8")
 
 
 def check_size(path: Path, size: int, max_bytes: int) -> None:
