@@ -17,15 +17,19 @@ from support.bags import at, gaze_at, header, study, write_bag
 
 from gazegraph.analysis.sources.bag import read_bag
 from gazegraph.errors import InputError
+from gazegraph.files.storage import read_yaml, write_yaml
 from gazegraph.graph import topics
+from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.messages.base import Header
-from gazegraph.messages.camera import CompressedImage
-from gazegraph.messages.codec import serialize, typestore
+from gazegraph.messages.camera import CompressedImage, RegionOfInterest, Window
+from gazegraph.messages.codec import serialize
+from gazegraph.messages.lens import LensState, typestore
 from gazegraph.messages.diagnostics import KeyValue
 from gazegraph.messages.images import from_array, to_depth, to_pixels
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_files import find_bags
 from gazegraph.recordings.bag_reader import Bag, parse_remappings
+from gazegraph.recordings.bag_writer import _LATCHED_QOS, METADATA
 
 FORMAT_1 = Path(__file__).parent / "bag_format_1"
 
@@ -187,3 +191,31 @@ def test_damage_gives_a_refusal_or_the_right_answer(tmp_path_factory, name, plac
     except InputError:
         return
     assert found == points(FORMAT_1)
+
+
+@pytest.mark.parametrize("storage", [StoragePlugin.MCAP, StoragePlugin.SQLITE3])
+def test_metadata_that_disagrees_with_the_files_on_qos_hides_nothing(tmp_path, storage):
+    metadata = foreign_bag(tmp_path / "b", [("/gaze", gaze_at(0))], storage, version=8) / METADATA
+    document = read_yaml(metadata)
+    (topic,) = document["rosbag2_bagfile_information"]["topics_with_message_count"]
+    topic["topic_metadata"]["offered_qos_profiles"] = _LATCHED_QOS
+    write_yaml(metadata, document)
+    assert len(points(tmp_path / "b")) == 1
+
+
+def test_a_second_cameras_window_and_lens_belong_to_the_rig(tmp_path):
+    own, window = narrow_topics("narrow2"), Window(header(0), RegionOfInterest())
+    lens = LensState(header(0), 0)
+    held = [
+        ("/lab/gaze", gaze_at(0)),
+        ("/lab/narrow2/window", window),
+        ("/lab/narrow2/lens/state", lens),
+    ]
+    with Bag(foreign_bag(tmp_path / "b", held)) as bag:
+        assert set(bag.topics) == {topics.GAZE, own.window, own.lens_state}
+
+
+def test_what_a_killed_reprocessing_left_is_no_bag_of_the_study(tmp_path):
+    for name in ("P01", ".P02.partial/bag"):
+        shutil.copytree(FORMAT_1, tmp_path / name)
+    assert find_bags([tmp_path]) == [tmp_path / "P01"]

@@ -17,6 +17,7 @@ COMMANDS = {
     "record": "record a running graph",
     "play": "publish a bag",
     "reprocess": "compute a bag's results again",
+    "recover": "keep what is whole of a damaged bag",
     "export": "write bags as CSV tables or video",
     "report": "write a bag's report as one HTML page",
     "monitor": "open a bag in the browser, to mark calibration points",

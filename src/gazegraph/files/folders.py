@@ -12,18 +12,20 @@ def natural_order(path: Path) -> str:
     return re.sub(r"\d+", lambda number: number[0].zfill(24), path.as_posix().lower())
 
 
+def visible_below(folder: Path) -> list[Path]:
+    """Return all below a folder in natural order, but for what is hidden or in a hidden folder."""
+    below = ((path, path.relative_to(folder).parts) for path in folder.rglob("*"))
+    shown = (path for path, parts in below if not any(part[0] == "." for part in parts))
+    return sorted(shown, key=natural_order)
+
+
 def find_files(paths: Iterable[Path], wanted: Callable[[Path], bool], kind: str) -> list[Path]:
     """Return the files named, and the `wanted` ones below the folders named, each once."""
     found: dict[Path, Path] = {}
     for path in paths:
         if not path.exists():
             raise InputError(f"there is no file or folder {path}")
-        below = (
-            file
-            for file in path.rglob("*")
-            if not any(part.startswith(".") for part in file.relative_to(path).parts)
-        )
-        files = sorted(filter(wanted, below), key=natural_order) if path.is_dir() else [path]
+        files = list(filter(wanted, visible_below(path))) if path.is_dir() else [path]
         if not files:
             raise InputError(f"{path} holds no {kind}")
         found |= {file.resolve(): file for file in files if file.resolve() not in found}

@@ -6,20 +6,16 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rosbags.interfaces import Connection
 
 from gazegraph.errors import InputError
-from gazegraph.graph.topics import (
-    BY_NAME,
-    EYE_FEATURES,
-    EYE_IMAGE,
-    EYE_LIMBUS,
-    FACE,
-    GAZE_RAW,
-    Topic,
-)
+from gazegraph.graph.narrow_topics import narrow_topics
+from gazegraph.graph.plugins import all_topics
+from gazegraph.graph.rigs import rig_of_topics
+from gazegraph.graph.topics import LENS_STATE, Topic
+from gazegraph.messages.attention import Targets
 from gazegraph.messages.base import Header
 from gazegraph.messages.camera import CompressedImage, Image
 from gazegraph.messages.codec import M, deserialize, serialize
@@ -30,12 +26,8 @@ from gazegraph.recordings.bag_files import open_readers, refusing_damaged_bag
 from gazegraph.recordings.columns import ColumnReader, Columns
 from gazegraph.recordings.definitions import converter
 
-_LONGEST_FIRST = sorted(BY_NAME.values(), key=lambda topic: -len(topic.name))
-_SIGNS_OF_RIGS: dict[str, tuple[Topic[Any], ...]] = {
-    "infrared": (EYE_FEATURES,),
-    "screen": (GAZE_RAW,),
-    "corneal": (EYE_LIMBUS, EYE_IMAGE, FACE),
-}
+if TYPE_CHECKING:
+    import polars as pl
 
 
 class NoDataError(InputError):
@@ -78,9 +70,9 @@ class Bag:
     """
 
     def __init__(
-        self, path: Path, namespace: str | None = None, remap: Mapping[str, str] | None = None
+        self, path: Path | str, namespace: str | None = None, remap: Mapping[str, str] | None = None
     ) -> None:
-        self.path = path
+        self.path = path = Path(path)
         self.opener = partial(Bag, path, namespace, remap)
         """Opens the same bag again, in another process too."""
         with ExitStack() as stack:
@@ -112,7 +104,8 @@ class Bag:
     @property
     def rig(self) -> str | None:
         """The kind of rig, as its launch file is named, if the topics tell."""
-        return next((rig for rig, signs in _SIGNS_OF_RIGS.items() if self.count(*signs)), None)
+        rig = rig_of_topics(topic.name for topic in self.topics)
+        return rig.name if rig else None
 
     def count(self, *topics: Topic[Any]) -> int:
         return sum(source.connection.msgcount for source in self._sources if source.topic in topics)
@@ -146,7 +139,7 @@ class Bag:
     ) -> tuple[dict[Topic[Any], Columns], dict[Topic[Any], list[Any]]]:
         """In one pass, return fields of some topics as arrays, and the messages of others.
 
-        A marker sent without a stamp, as by ``ros2 topic pub``, gets its log time.
+        Markers and targets sent without a stamp, as by ``ros2 topic pub``, get their log time.
         """
         readers = {t.name: ColumnReader(t.kind.ROS_TYPE, paths) for t, paths in columns.items()}
         messages: dict[Topic[Any], list[Any]] = {topic: [] for topic in whole}
@@ -156,7 +149,7 @@ class Bag:
                     reader.add(data)
                     continue
                 message = source.decode(data)
-                if isinstance(message, Marker) and not message.header.stamp:
+                if isinstance(message, Marker | Targets) and not message.header.stamp:
                     message.header = Header(time, message.header.frame_id)
                 messages[source.topic].append(message)
             return {topic: readers[topic.name].finish() for topic in columns}, messages
@@ -165,15 +158,49 @@ class Bag:
         """Return fields as arrays, by paths such as ``header.stamp`` or ``eyes.0.origin.x``."""
         return self.read({topic: paths})[0][topic]
 
+    def to_frame(self, topic: str, *paths: str) -> "pl.DataFrame":
+        """Return `columns` of the topic with this name as a data frame."""
+        import polars as pl  # which the player should not pay for
+
+        held = {each.name: each for each in self.topics}
+        if topic not in held or not paths:
+            raise InputError(f"give one of the topics {', '.join(held)}, and then its fields")
+        return pl.DataFrame(self.columns(held[topic], *paths))
+
+
+def open_bag(
+    path: Path | str, namespace: str | None = None, remap: Mapping[str, str] | None = None
+) -> Bag:
+    """Open a rosbag2 recording, of any release of gazegraph or of ``ros2 bag record``.
+
+    Args:
+        path: The bag's folder, or one of its ``.mcap`` or ``.db3`` files.
+        namespace: The rig to read, if the bag holds several.
+        remap: The recorded name of each of our topics that has another.
+
+    Returns:
+        A context manager. Its ``messages`` yields dataclasses, and its ``to_frame`` gives fields
+        as columns. Stamps are nanoseconds, lengths metres and angles radians.
+
+    Raises:
+        InputError: There is no such bag, or it is damaged. That may also show while reading.
+
+    >>> import gazegraph
+    >>> with gazegraph.open_bag(gazegraph.example_file("bag")) as bag:
+    ...     bag.to_frame("gaze", "header.stamp", "screen_x").shape
+    (300, 2)
+    """
+    return Bag(path, namespace, remap)
+
 
 def parse_remappings(words: Iterable[str]) -> dict[str, str]:
     """Return ``TOPIC:=RECORDED`` words as `Bag` takes them."""
-    remap = {}
+    remap, known = {}, all_topics()
     for word in words:
         name, _, recorded = word.partition(":=")
-        if name.strip("/") not in BY_NAME or not recorded:
+        if name.strip("/") not in known or not recorded:
             raise InputError(
-                f"cannot remap {word!r}: write TOPIC:=RECORDED, with one of {', '.join(BY_NAME)}"
+                f"cannot remap {word!r}: write TOPIC:=RECORDED, with one of {', '.join(known)}"
             )
         remap[name.strip("/")] = recorded
     return remap
@@ -184,6 +211,7 @@ def _find_sources(
 ) -> tuple[str, list[Source]]:
     """Return the rig's namespace and its topics."""
     renamed = {"/" + recorded.strip("/"): "/" + name for name, recorded in remap.items()}
+    longest_first = sorted(all_topics().values(), key=lambda topic: -len(topic.name))
     rigs: dict[str | None, list[Source]] = defaultdict(list)
     for connection in connections:
         name = "/" + connection.topic.lstrip("/")
@@ -191,7 +219,7 @@ def _find_sources(
         base = name.rpartition("/")[0] if name.endswith(transport.SUFFIXES) else name
         new_name = renamed.get(name) or renamed.get(base)
         ros_type = Image.ROS_TYPE if is_compressed else connection.msgtype
-        for topic in _LONGEST_FIRST:
+        for topic in longest_first:
             ending = "/" + topic.name.lstrip("/")
             if (new_name or base).endswith(ending) and ros_type == topic.kind.ROS_TYPE:
                 of_every_rig = new_name or topic.name == ending
@@ -201,6 +229,7 @@ def _find_sources(
     common = rigs.pop(None, [])
     namespace = _choose_rig(path, {str(rig): found for rig, found in rigs.items()}, namespace)
     sources = rigs[namespace] + common
+    sources += _further_cameras(path, connections, namespace, {s.topic for s in sources})
     # An image recorded both raw and compressed must not be read twice.
     raw = {source.topic for source in sources if source.stored is source.topic}
     sources = [s for s in sources if s.stored is s.topic or s.topic not in raw]
@@ -214,11 +243,25 @@ def _find_sources(
     return namespace, sources
 
 
+def _further_cameras(
+    path: Path, connections: list[Connection], namespace: str, taken: set[Topic[Any]]
+) -> Iterator[Source]:
+    """Yield the windows and lenses of narrow cameras that have names of their own."""
+    for connection in connections:
+        name = connection.topic.lstrip("/").removeprefix(f"{namespace}/")
+        own = narrow_topics(name.partition("/")[0])
+        for topic in {own.window, own.lens_state} - taken:
+            if (name, connection.msgtype) == (topic.name, topic.kind.ROS_TYPE):
+                yield Source(topic, connection, path)
+
+
 def _choose_rig(path: Path, rigs: dict[str, list[Source]], namespace: str | None) -> str:
     ours = [
         rig
         for rig, sources in rigs.items()
-        if any(source.connection.msgtype.startswith(ROS_PACKAGE) for source in sources)
+        if any(
+            s.connection.msgtype.startswith(ROS_PACKAGE) and s.topic != LENS_STATE for s in sources
+        )
     ] or list(rigs)
     if namespace is None and len(ours) <= 1:
         return ours[0] if ours else ""

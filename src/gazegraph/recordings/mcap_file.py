@@ -1,15 +1,10 @@
-"""An MCAP file that is complete after every commit, and the rescue of one that is not."""
+"""An MCAP file that is complete after every commit."""
 
 import io
 import os
-import struct
-from contextlib import suppress
 from pathlib import Path
 
-from mcap.exceptions import McapError
-from mcap.reader import NonSeekingReader
 from mcap.writer import Writer
-from zstandard import ZstdError
 
 
 class _Pending(io.BytesIO):
@@ -67,24 +62,3 @@ class McapFile:
         left = memoryview(data)
         while left:
             left = left[os.write(self._descriptor, left) :]
-
-
-def rescue(source: Path, copy: Path) -> None:
-    """Write an indexed `copy` of all that precedes the first damage in `source`."""
-    channels: dict[int, int] = {}
-    with source.open("rb") as damaged, copy.open("wb") as output:
-        writer = Writer(output)
-        writer.start("ros2")
-        messages = NonSeekingReader(damaged, validate_crcs=True).iter_messages(log_time_order=False)
-        with suppress(McapError, ZstdError, struct.error, ValueError, RuntimeError):
-            for schema, channel, message in messages:
-                if schema is None:
-                    continue
-                if channel.id not in channels:
-                    kind = writer.register_schema(schema.name, schema.encoding, schema.data)
-                    channels[channel.id] = writer.register_channel(
-                        channel.topic, channel.message_encoding, kind
-                    )
-                time = message.log_time
-                writer.add_message(channels[channel.id], time, message.data, time)
-        writer.finish()  # type: ignore[no-untyped-call]
