@@ -16,6 +16,7 @@ from gazegraph.messages.codec import serialize
 from gazegraph.messages.services import Empty, FileRequest, SessionRequest, Switch
 from gazegraph.recordings.bag_files import find_bags
 from gazegraph.recordings.bag_reader import Bag
+from gazegraph.saccades.warps import CubicWarp
 
 RESULTS = topics.EYE_LIMBUS, topics.GAZE_RAW, topics.GAZE, topics.ATTENTION, topics.LOOKS
 
@@ -140,3 +141,43 @@ def test_a_refusal_leaves_nothing_behind(screen, tmp_path, gazegraph, options, r
 
 def test_a_bag_is_never_replaced(screen, gazegraph):
     assert "never replaced" in gazegraph("reprocess", screen, "--out", screen, fails=True)
+
+
+def test_a_misspelt_node_in_a_parameter_file_is_refused(screen, tmp_path, gazegraph):
+    file, words = tmp_path / "p.yaml", ("reprocess", screen, "--out", tmp_path / "out")
+    for name, refusal in (
+        ("/**/recalibrater", "is it recalibrator"),
+        ("/lab/attention", "nothing"),
+    ):
+        write_yaml(file, {name: {"ros__parameters": {"method": "none"}}})
+        assert refusal in gazegraph(*words, "--params-file", file, fails=True)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("two")
+    with simulation("screen", folder / "study", 120) as rig:
+        for person, shift in (("P01", 0.1), ("P02", -0.1)):
+            rig.call("recorder/start_session", SessionRequest(person))
+            rig.run(0.3)
+            warp = CubicWarp(np.eye(2, 10) * [[shift], [0]]).to_document()
+            write_yaml(folder / "warps" / f"{person}.yaml", warp | {"participant": person})
+    return folder, [bag for bag in find_bags([folder]) if "P0" in str(bag.relative_to(folder))]
+
+
+@pytest.mark.parametrize("way", ["--warp={}", "--set=recalibrator.warp={}"])
+def test_one_persons_calibration_reaches_nobody_else(study, tmp_path, gazegraph, way):
+    folder, bags = study
+    words = "reprocess", way.format(folder / "warps/P01.yaml"), "--out", tmp_path / "out"
+    assert "several people" in gazegraph(*words, *bags, fails=True)
+    assert "was saved for P01" in gazegraph(*words, bags[1], fails=True)
+    assert not list(tmp_path.rglob("*.mcap"))
+
+
+def test_a_folder_gives_each_person_their_own(study, tmp_path, gazegraph):
+    folder, bags = study
+    gazegraph("reprocess", *bags, "--warp", folder / "warps", "--out", tmp_path)
+    for bag, shift in zip(find_bags([tmp_path]), (0.1, -0.1), strict=True):
+        pairs = zip(messages(bag, topics.GAZE), messages(bag, topics.GAZE_RAW), strict=True)
+        moved = [new.screen_x - raw.screen_x for new, raw in pairs if not raw.status]
+        assert moved[-1] == pytest.approx(shift)

@@ -1,25 +1,23 @@
 """``gazegraph reprocess``: bags computed again, with other parameters or a later calibration."""
 
 import argparse
-import sys
 from collections import defaultdict
-from functools import partial
 from pathlib import Path
 from typing import get_type_hints
 
-import cv2
-
-from gazegraph.cli._bags import add_bag_options, bag_opener, for_each_bag, named_bags
+from gazegraph.cli._bags import add_bag_options, bag_opener
+from gazegraph.cli._workers import add_worker_options, print_outcomes, workers
 from gazegraph.errors import InputError
 from gazegraph.files.storage import Document, parse_yaml
 from gazegraph.graph.stage import stage_type
-from gazegraph.launching.reprocess import INPUTS, Changes, reprocess
-from gazegraph.recordings.bag_reader import Bag
+from gazegraph.launching.changes import Changes
+from gazegraph.launching.reprocess_study import reprocess_study
 
+_EACH = "; for several people, a folder of <participant>.yaml"
 _FILES = {
-    "profile": ("gaze_estimator", "profile", "a person's profile, for the whole recording"),
-    "mapping": ("gaze_mapper", "mapping", "a person's mapping, for the whole recording"),
-    "warp": ("recalibrator", "warp", "a saved correction to start from"),
+    "profile": ("gaze_estimator", "profile", "a person's profile, for the whole recording" + _EACH),
+    "mapping": ("gaze_mapper", "mapping", "a person's mapping, for the whole recording" + _EACH),
+    "warp": ("recalibrator", "warp", "a saved correction to start from" + _EACH),
     "targets": ("attention", "targets_file", "other things that may be looked at"),
 }
 
@@ -48,20 +46,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from",
         dest="first_node",
-        choices=INPUTS,
         metavar="NODE",
         help="keep the recorded results of the nodes before this one",
     )
-    parser.add_argument("--rig", help="corneal, screen or infrared, if the topics do not tell")
+    parser.add_argument("--rig", help="the launch file's name, if the topics do not tell")
     add_bag_options(parser)
+    add_worker_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> int:
     changes = Changes(_parameters(options), options.params_file, options.rig, options.first_node)
-    bags = named_bags(options.bags)
-    work = partial(_reprocess, changes, options.out, len(bags) == 1)
-    return for_each_bag(work, bags, bag_opener(options))[1]
+    return print_outcomes(
+        reprocess_study(options.bags, options.out, changes, bag_opener(options), workers(options))
+    )
 
 
 def _parameters(options: argparse.Namespace) -> dict[str, Document]:
@@ -77,11 +75,3 @@ def _parameters(options: argparse.Namespace) -> dict[str, Document]:
         is_text = get_type_hints(stage_type(node).parameters_type).get(name) is str
         parameters[node][name] = value if is_text else parse_yaml(f"value: {value}", word)["value"]
     return parameters
-
-
-def _reprocess(changes: Changes, out: Path, alone: bool, name: str, bag: Bag) -> None:
-    cv2.setNumThreads(1)  # as in the nodes; the cores are shared out by process
-    out = out if alone else out / name
-    for error in reprocess(bag, out, changes, alone):
-        print(f"gazegraph: {name}: {error}", file=sys.stderr)
-    print(f"wrote {out}")
