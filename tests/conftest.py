@@ -8,6 +8,10 @@ from hypothesis import settings
 
 from gazegraph.cli import main
 
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+if (SHARED / "models").is_dir():
+    os.environ.setdefault("GAZEGRAPH_MODELS", str(SHARED / "models"))
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -15,7 +19,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared_data():
     """The third-party reference data beside the checkout."""
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = SHARED / "data"
     if not folder.is_dir():
         required = os.environ.get("CI") and not os.environ.get("GAZEGRAPH_WITHOUT_SHARED")
         (pytest.fail if required else pytest.skip)(f"{folder} is absent")

@@ -5,6 +5,8 @@ from .analysis.study import looking_time as looking_time
 from .analysis.tracking.track import track as track
 from .errors import GazegraphError as GazegraphError
 from .errors import InputError as InputError
+from .live.experiment import Experiment as Experiment
+from .recordings.bag_reader import open_bag as open_bag
 from .recordings.gaze_files import read_gaze_file as read_gaze_file
 from .recordings.gaze_samples import GazeOptions as GazeOptions
 from .sim.examples import example_file as example_file

@@ -242,3 +242,15 @@ def test_memory_is_flat(monkeypatch):
                 gc.collect()
                 counts.append(len(gc.get_objects()))
     assert counts[1] - counts[0] < 40
+
+
+def test_error95_includes_the_warps_doubt(run):
+    stated = [gaze.error95 for gaze in run.gaze if gaze.status == Status.VALID]
+    assert (stated[0], max(stated) > 0.021) == (0.02, True)
+
+
+def test_a_freeze_ends_with_its_session():
+    bench = Bench().play(0, 1)
+    bench.call("freeze", Switch(True))
+    bench.send(topics.SESSION, Session(Header(), "next", "P02"))
+    assert (bench.states[-1].frozen, bench.warps[-1].document) == (False, "")

@@ -53,6 +53,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the subject's calibration; for several files, a folder of <stem>.yaml",
     )
     add("--room", type=Path, metavar="YAML", help="the room's lights, as saved for this camera")
+    add(
+        "--screen",
+        type=Path,
+        metavar="YAML",
+        help="a screen in the camera's frame, for targets on it",
+    )
     lens = parser.add_mutually_exclusive_group().add_argument
     lens(
         "--fov-deg",
@@ -73,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
             "a profile is one person's; for several files give a folder of <stem>.yaml"
         )
     lens = read_calibration(options.camera) if options.camera else options.lens or options.fov_deg
-    given = options.targets, options.profile, options.room
+    given = options.targets, options.profile, options.room, options.screen
     settings = TrackSettings(lens, options.age, options.method, *given)
     jobs = table_jobs(files, options.out, *given)
     models.fetch()

@@ -8,10 +8,16 @@ import numpy as np
 from gazegraph import __version__
 from gazegraph.errors import InputError
 from gazegraph.files.tables import write_table
+from gazegraph.files.video import write_video
+from gazegraph.graph import topics
+from gazegraph.messages.base import SECOND, Header, Status
+from gazegraph.messages.gaze import Gaze
 from gazegraph.paths import cache_directory
+from gazegraph.recordings.bag_writer import BagWriter
+from gazegraph.sim.stills import people_still
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
 
-_GAZE_SECONDS, _GAZE_RATE = 30, 300
+_GAZE_SECONDS, _GAZE_RATE, _VIDEO_RATE = 30, 300, 15
 
 
 def example_file(name: str) -> Path:
@@ -19,7 +25,8 @@ def example_file(name: str) -> Path:
 
     Args:
         name: ``distorted.csv`` is half a minute of a screen tracker's gaze at 300 Hz, with its
-            targets, on 1920x1080 px and 528x297 mm seen from 650 mm.
+            targets, on 1920x1080 px and 528x297 mm seen from 650 mm. ``bag`` is a second of
+            such gaze, and ``face.mp4`` a second of one person before a webcam.
 
     Raises:
         InputError: There is no such example.
@@ -44,4 +51,26 @@ def _distorted_gaze(path: Path) -> None:
     write_table(path, gaze | {"target_x_px": target_x, "target_y_px": target_y})
 
 
-_MAKERS: dict[str, Callable[[Path], None]] = {"distorted.csv": _distorted_gaze}
+def _bag(path: Path) -> None:
+    times = np.arange(_GAZE_RATE) / _GAZE_RATE
+    points = Viewer(USUAL_SCREEN).take(times).truth.tolist()
+    with BagWriter(path) as bag:
+        bag.write(topics.SCREEN, USUAL_SCREEN.to_message(SECOND), SECOND)
+        for seconds, (x, y) in zip(times.tolist(), points, strict=True):
+            header = Header(round((1 + seconds) * SECOND), USUAL_SCREEN.frame_id)
+            ray = USUAL_SCREEN.viewer, USUAL_SCREEN.ray(x, y)
+            gaze = Gaze(header, Status.VALID, *ray, screen_x=x, screen_y=y)
+            bag.write(topics.GAZE, gaze, header.stamp)
+
+
+def _face(path: Path) -> None:
+    with write_video(path) as add:
+        for seconds in (np.arange(_VIDEO_RATE) / _VIDEO_RATE).tolist():
+            add(people_still(seconds).pixels, seconds)
+
+
+_MAKERS: dict[str, Callable[[Path], None]] = {
+    "distorted.csv": _distorted_gaze,
+    "bag": _bag,
+    "face.mp4": _face,
+}

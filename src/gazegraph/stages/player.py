@@ -9,13 +9,15 @@ from gazegraph.errors import InputError
 from gazegraph.graph import topics
 from gazegraph.graph.driver import Driver
 from gazegraph.graph.parameters import Parameters, parameter
+from gazegraph.graph.plugins import all_topics
 from gazegraph.graph.topics import Topic
-from gazegraph.messages.base import SECOND, Message, Stamp
+from gazegraph.messages.base import SECOND, Header, Message, Stamp
+from gazegraph.messages.study import Playback
 from gazegraph.recordings.bag_reader import Bag, Source, parse_remappings
 
 # These describe the graph that is running: a replay must not pass for a recording in progress.
-_NEVER_PLAYED = (topics.SESSION, topics.SETTINGS, topics.DIAGNOSTICS)
-_CLOCK_SECONDS = 0.01
+_NEVER_PLAYED = (topics.SESSION, topics.SETTINGS, topics.DIAGNOSTICS, topics.PLAYBACK, topics.RUN)
+_CLOCK_SECONDS, _REPORT_SECONDS = 0.01, 1.0
 _DELIVERY_SECONDS = 0.5
 _LONGEST_PAUSE = 60 * SECOND
 """A longer one is skipped: the recorder was paused, or its clock was set forward."""
@@ -51,11 +53,11 @@ class Player(Driver[PlayerParameters]):
     def __init__(self, parameters: PlayerParameters) -> None:
         super().__init__(parameters)
         excluded = [name.strip("/") for name in parameters.exclude.split()]
-        for name in set(excluded) - topics.BY_NAME.keys():
+        for name in set(excluded) - all_topics().keys():
             raise InputError(f"there is no topic {name!r} to exclude")
         self.topics = [
             topic
-            for topic in topics.BY_NAME.values()
+            for topic in all_topics().values()
             if topic not in _NEVER_PLAYED and topic.name not in excluded
         ]
         self.recorded_namespace = ""
@@ -64,7 +66,7 @@ class Player(Driver[PlayerParameters]):
                 self.recorded_namespace = bag.namespace
                 self.topics = [topic for topic in self.topics if topic in bag]
         self._outlets = {topic.name: self.advertise(topic) for topic in self.topics}
-        self._clock = self.advertise(CLOCK)
+        self._clock, self._playback = self.advertise(CLOCK), self.advertise(topics.PLAYBACK)
         self.publish: Callable[[Source, bytes], None] = self.publish_decoded
         self.failure: InputError | None = None
 
@@ -106,7 +108,7 @@ class Player(Driver[PlayerParameters]):
 
     def _play(self, bag: Bag) -> None:
         began, speed = time.monotonic(), self.parameters.rate * SECOND
-        next_tick, origin, last = 0.0, bag.start, bag.start
+        next_tick, next_report, origin, last = 0.0, 0.0, bag.start, bag.start
         for source, log_time, data in bag.records(*self.topics):
             if log_time - last > _LONGEST_PAUSE:
                 origin += log_time - last
@@ -116,6 +118,9 @@ class Player(Driver[PlayerParameters]):
                 if elapsed >= next_tick:
                     next_tick = elapsed + _CLOCK_SECONDS
                     self._clock.publish(Clock(min(origin + round(elapsed * speed), log_time)))
+                if elapsed >= next_report:
+                    next_report = elapsed + _REPORT_SECONDS
+                    self._report(bag, log_time)
                 if elapsed >= due:
                     break
                 time.sleep(min(due, next_tick) - elapsed)
@@ -123,3 +128,8 @@ class Player(Driver[PlayerParameters]):
                 return
             self.publish(source, data)
         self._clock.publish(Clock(bag.end))
+        self._report(bag, bag.end, ended=not self.parameters.loop)
+
+    def _report(self, bag: Bag, now: int, ended: bool = False) -> None:
+        position, duration = ((stamp - bag.start) / SECOND for stamp in (now, bag.end))
+        self._playback.publish(Playback(Header(now), str(bag.path), position, duration, ended))

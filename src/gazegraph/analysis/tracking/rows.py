@@ -105,8 +105,8 @@ class Describer:
             return row
         if unplaced := self._scene.seen_from(gaze.origin, gaze.header, ())[1]:
             raise InputError(
-                f"the target {unplaced[0].name} is on a screen or in a frame of its own; "
-                "give its position in the camera's frame"
+                f"the target {unplaced[0].name} cannot be placed; give its position, or its "
+                "screen's corners, in the camera's frame"
             )
         sightline = Sightline(np.array(gaze.origin))
         across, down = np.degrees(sightline.angles(np.array(gaze.direction))).tolist()

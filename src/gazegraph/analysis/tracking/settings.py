@@ -14,6 +14,7 @@ from gazegraph.corneal.profile import Profile, read_profile
 from gazegraph.errors import InputError
 from gazegraph.faces.head import find_age
 from gazegraph.geometry.projection import pinhole
+from gazegraph.geometry.screen import read_screen
 from gazegraph.messages.attention import Targets
 from gazegraph.messages.base import SECOND, Header
 from gazegraph.messages.camera import CameraInfo
@@ -34,6 +35,7 @@ class TrackSettings:
     targets: Path | None = None
     profile: Path | None = None
     room: Path | None = None
+    screen: Path | None = None
 
     def __post_init__(self) -> None:
         find_age(self.age)
@@ -67,6 +69,7 @@ class TrackSettings:
     def scene(self) -> Scene:
         """Return the camera, as the target of eye contact, and the targets set."""
         scene, targets = Scene(), read_targets(self.targets) if self.targets else []
+        scene.screen = read_screen(self.screen) if self.screen else None
         has_eyes = any(target.eye_contact or target.name == CAMERA.name for target in targets)
         scene.change(Targets(Header(), targets if has_eyes else [CAMERA, *targets]))
         return scene

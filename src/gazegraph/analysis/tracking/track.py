@@ -26,6 +26,7 @@ def track(
     targets: Path | str | None = None,
     profile: Path | str | None = None,
     room: Path | str | None = None,
+    screen: Path | str | None = None,
 ) -> Tracked:
     """Find everyone in a video or picture, and where each of them looks.
 
@@ -44,6 +45,7 @@ def track(
         targets: A targets file, with positions in the camera's frame.
         profile: The subject's calibration.
         room: The room's lights, as a graph saved them for this camera.
+        screen: A screen file in the camera's frame, for targets on that screen.
 
     Returns:
         The result, whose ``to_frame()`` has a row for each person in each frame. Directions are
@@ -57,7 +59,7 @@ def track(
     >>> table["person"].unique().to_list(), table["valid"].mean() > 0.8
     (['1'], True)
     """
-    files = (Path(file) if file else None for file in (targets, profile, room))
+    files = (Path(file) if file else None for file in (targets, profile, room, screen))
     settings = TrackSettings(lens, age, method, *files)
     models.fetch()
     if isinstance(source, Path | str):
