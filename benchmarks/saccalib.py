@@ -1,4 +1,10 @@
-"""SacCalib's own comparisons, leaving one person out, and its grid against ``molesq``."""
+"""SacCalib as published, leaving one person out.
+
+Sixteen sessions of four people's real saccades under **synthetic** distortions. The paper reports
+2.5 % of error removed on its own recordings, finds selected saccades with the middle projection
+best, labels 10 to 30 % suitable, and ranks the curvature's area first. Latency is left out, since
+these sessions have no real stimulus times. `molesq` offers only the affine deformation.
+"""
 
 from collections import defaultdict
 from pathlib import Path
@@ -43,16 +49,13 @@ def comparisons(people: dict[str, list[TargetSession]]) -> list[Figure]:
             before += session.error()
             for name, picks, projection in trials:
                 sums = grid.straightening_sums([session.paths[pick] for pick in picks], projection)
-                after[f"{name}, {projection}"] += session.error(grid.warp(sums))
+                after[f"Error removed by {name} | {projection}"] += session.error(grid.warp(sums))
     return [
         Figure(
             "saccades labelled suitable", 100 * np.concatenate(list(labels.values())).mean(), "%"
         ),
-        *(
-            Figure(f"error removed: {name}", 100 * (1 - e / before), "%")
-            for name, e in after.items()
-        ),
-        *(Figure(f"importance: {name}", weight) for name, weight in importances.items()),
+        *(Figure(name, 100 * (1 - e / before), "%") for name, e in after.items()),
+        *(Figure(f"Importance | {name}", weight) for name, weight in importances.items()),
     ]
 
 

@@ -1,6 +1,7 @@
-"""Write docs/reference/ and config/parameters.yaml from the code; a test keeps them current."""
+"""Write the generated pages and config/parameters.yaml; a test keeps them current."""
 
 import argparse
+import ast
 import dataclasses
 import inspect
 import json
@@ -9,19 +10,24 @@ import textwrap
 from math import isfinite
 from pathlib import Path
 
+import gazegraph
 from gazegraph.cli import COMMANDS, build_parser
+from gazegraph.graph.launch_file import (
+    find_launch_file,
+    launch_arguments,
+    launch_files,
+    read_launch_file,
+)
+from gazegraph.graph.rigs import rigs
 from gazegraph.graph.stage import stage_names, stage_type
-from gazegraph.launching.launch_file import find_launch_file, launch_arguments, read_launch_file
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTICE = "Generated from the code by `docs/build_reference.py`."
-LAUNCH_FILES = {
-    "corneal": {},
-    "screen": {},
-    "infrared": {},
+REQUIRED_ARGUMENTS = {
     "replay": {"bag": "BAG"},
     "extra_camera": {"camera": "narrow2", "source": "4"},
 }
+LAUNCH_FILES = {name: REQUIRED_ARGUMENTS.get(name, {}) for name in [*rigs(), *launch_files()]}
 
 
 def summary(documented):
@@ -150,6 +156,67 @@ def commands_page():
     return ["# Commands", NOTICE, *(part for section in sections for part in section)]
 
 
+def python_page():
+    names = sorted(gazegraph.__all__, key=str.casefold)
+    offered = {name: getattr(gazegraph, name) for name in names}
+    rows = [(f"[`{name}`](#{name.lower()})", summary(each)) for name, each in offered.items()]
+    parts = [
+        "# Python",
+        f"{NOTICE} `import gazegraph` offers these, and loads each on first use.",
+        *table(["Name", "Does"], rows),
+    ]
+    for name, each in offered.items():
+        is_function = inspect.isfunction(each)
+        heading = f"{name}{short_signature(each)}\n\n" if is_function else ""
+        parts += [f"## {name}", f"```text\n{heading}{inspect.getdoc(each)}\n```"]
+    return parts
+
+
+def short_signature(function):
+    """Without annotations, which are long, and which Python's versions print differently."""
+    signature = inspect.signature(function)
+    bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
+    return signature.replace(parameters=bare, return_annotation=signature.empty)
+
+
+def benchmarks_page():
+    folder = ROOT / "benchmarks"
+    parts = [
+        "# Benchmarks",
+        NOTICE,
+        (folder / "README.md").read_text().partition("\n\n")[2].strip(),
+    ]
+    for results in sorted(folder.glob("results/*.json")):
+        source = ast.parse((folder / f"{results.stem}.py").read_text())
+        title, _, method = ast.get_docstring(source).replace("``", "`").partition("\n\n")
+        parts += [f"## {results.stem}", f"**{title}** {method}".strip()]
+        parts += figure_tables(json.loads(results.read_text()))
+    return parts
+
+
+def figure_tables(figures):
+    """Neighbouring rows whose figures are named ``row | column`` alike share a table."""
+    rows = {}
+    for name, value, unit, target, holds in figures:
+        row, _, column = name.partition(" | ")
+        goal = f" ({'target' if holds else '**short** of'} {target})" if target else ""
+        rows.setdefault((row, bool(column)), {})[column or "Figure"] = (
+            f"{value} {unit}".strip() + goal
+        )
+    tables = []
+    for (row, _), cells in rows.items():
+        if not tables or not cells.keys() & tables[-1][0].keys():
+            tables.append(({}, []))
+        tables[-1][0].update(dict.fromkeys(cells))
+        tables[-1][1].append((row, cells))
+    return [
+        table(["", *columns], [(row, *(cells.get(c, "") for c in columns)) for row, cells in own])[
+            0
+        ]
+        for columns, own in tables
+    ]
+
+
 def parameter_file():
     launched = {
         (node.executable, name)
@@ -185,6 +252,8 @@ def generated_files():
         "docs/reference/messages.md": messages_page(),
         "docs/reference/launch.md": launch_page(),
         "docs/reference/commands.md": commands_page(),
+        "docs/reference/python.md": python_page(),
+        "docs/benchmarks.md": benchmarks_page(),
         "config/parameters.yaml": parameter_file(),
     }
     return {ROOT / name: "\n\n".join(filter(None, parts)) + "\n" for name, parts in pages.items()}

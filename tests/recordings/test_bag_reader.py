@@ -23,9 +23,9 @@ from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.messages.base import Header
 from gazegraph.messages.camera import CompressedImage, RegionOfInterest, Window
 from gazegraph.messages.codec import serialize
-from gazegraph.messages.lens import LensState, typestore
 from gazegraph.messages.diagnostics import KeyValue
 from gazegraph.messages.images import from_array, to_depth, to_pixels
+from gazegraph.messages.lens import LensState, typestore
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_files import find_bags
 from gazegraph.recordings.bag_reader import Bag, parse_remappings

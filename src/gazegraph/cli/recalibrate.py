@@ -8,6 +8,7 @@ from gazegraph.analysis.recalibrated import OWN_TARGETS, RecalibrateFile
 from gazegraph.cli._workers import add_worker_options, print_outcomes, workers
 from gazegraph.cli.gaze_options import add_gaze_options, gaze_options
 from gazegraph.files.spread import spread, table_jobs
+from gazegraph.recordings.gaze_files import find_gaze_files
 
 _BYTES_WORTH_A_PROCESS = 2**22
 
@@ -37,7 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     table = Path(arguments.anchors) if arguments.anchors not in (None, OWN_TARGETS) else None
     anchors = AnchorTable.read(table) if table else arguments.anchors
-    jobs = table_jobs(arguments.files, arguments.out, arguments.screen, table, arguments.forest)
+    files = find_gaze_files(arguments.files, gaze_options(arguments))
+    jobs = table_jobs(files, arguments.out, arguments.screen, table, arguments.forest)
     work = RecalibrateFile(
         gaze_options(arguments), anchors, arguments.method, arguments.causal, arguments.forest
     )
