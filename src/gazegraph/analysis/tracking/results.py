@@ -1,9 +1,11 @@
 """What ``track`` found in one file."""
 
+import shutil
+import weakref
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 import polars as pl
 
@@ -25,21 +27,19 @@ class Tracked:
         self.looks = to_frame([], LOOK_COLUMNS)
         self.notes: list[str] = []
         self._columns = FRAME_COLUMNS | dict.fromkeys(own_columns, pl.String)
-        self._folder = TemporaryDirectory(prefix="gazegraph-")
+        self._folder = mkdtemp(prefix="gazegraph-")
+        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
         self._parts: list[Path] = []
         self._rows: list[Row] = []
         self._damaged: list[tuple[int, float | None]] = []
         self._joined: dict[str, str] = {}
-        self._subject: str | None = None
-
-    def __del__(self) -> None:
-        self._folder.cleanup()
+        self._subject = ""
 
     def add(self, rows: list[Row]) -> None:
         self._rows += rows
         self._damaged += [(row["frame"], row["t_s"]) for row in rows if row["status"] == DAMAGED]
         if len(self._rows) >= _ROWS_IN_A_PART:
-            self._parts.append(Path(self._folder.name, f"{len(self._parts)}.arrow"))
+            self._parts.append(Path(self._folder, f"{len(self._parts)}.arrow"))
             to_frame(self._rows, self._columns).write_ipc(self._parts[-1])
             self._rows = []
 
