@@ -18,7 +18,7 @@ Document = dict[str, Any]
 MAX_YAML_BYTES = 4 * 2**20
 MAX_YAML_REPEATS = 10**5
 """Values that aliases may add to a document: nested, they multiply."""
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _SNIFFED_BYTES = 2**22
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
@@ -74,7 +74,7 @@ def _encoding(head: bytes) -> str:
     import chardet
 
     found = chardet.detect(head, max_bytes=len(head) + 1, include_encodings=_ENCODINGS)
-    return (found["encoding"] or "").replace("ascii", "utf-8")
+    return found["encoding"] or ""
 
 
 def check_size(path: Path, size: int, max_bytes: int) -> None:
