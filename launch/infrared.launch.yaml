@@ -22,7 +22,8 @@ launch:
       - arg: {name: mapping, default: "", description: "A person's saved mapping"}
 
       - node: &node
-          exec: pupil_tracker
+          exec: container
+          args: narrow_camera pupil_tracker
           pkg: gazegraph_ros
           namespace: $(var namespace)
           output: screen
@@ -32,25 +33,22 @@ launch:
             - {from: narrow/image_raw, to: $(var narrow_topics)/image_raw}
             - {from: narrow/camera_info, to: $(var narrow_topics)/camera_info}
           param:
+            - name: narrow_camera
+              param:
+                - {name: if, value: $(var narrow_driver), type: bool}
+                - {name: source, value: $(var source), type: str}
+                - {name: calibration, value: $(var calibration), type: str}
+                - {name: rate, value: $(var rate), type: float}
+                - {name: wait_for, value: pupil_tracker gaze_mapper recalibrator recorder}
             - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
             - &file {from: $(var params_file)}
       - node:
           <<: *node
-          exec: narrow_camera
-          if: $(var narrow_driver)
+          args: gaze_mapper recalibrator
           param:
-            - {name: source, value: $(var source), type: str}
-            - {name: calibration, value: $(var calibration), type: str}
-            - {name: rate, value: $(var rate), type: float}
-            - {name: wait_for, value: pupil_tracker gaze_mapper recalibrator recorder}
+            - name: gaze_mapper
+              param:
+                - {name: screen_file, value: $(var screen_file), type: str}
+                - {name: mapping, value: $(var mapping), type: str}
             - *clock
             - *file
-      - node:
-          <<: *node
-          exec: gaze_mapper
-          param:
-            - {name: screen_file, value: $(var screen_file), type: str}
-            - {name: mapping, value: $(var mapping), type: str}
-            - *clock
-            - *file
-      - node: {<<: *node, exec: recalibrator, param: [*clock, *file]}

@@ -15,25 +15,22 @@ launch:
       - arg: {name: screen_file, default: "", description: "The screen, if the source lacks one"}
       - arg: {name: warp, default: "", description: "A saved correction to start from"}
 
-      - node: &node
-          exec: tobii_driver
+      - node:
+          exec: container
+          args: tobii_driver recalibrator
           pkg: gazegraph_ros
           namespace: $(var namespace)
           output: screen
           respawn: "true"
           respawn_delay: 0.2
           param:
-            - {name: source, value: $(var source), type: str}
-            - {name: rate, value: $(var rate), type: float}
-            - {name: screen_file, value: $(var screen_file), type: str}
-            - {name: network, value: $(var network), type: str}
-            - {name: wait_for, value: recalibrator recorder}
-            - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
-            - &file {from: $(var params_file)}
-      - node:
-          <<: *node
-          exec: recalibrator
-          param:
-            - {name: warp, value: $(var warp), type: str}
-            - *clock
-            - *file
+            - name: tobii_driver
+              param:
+                - {name: source, value: $(var source), type: str}
+                - {name: rate, value: $(var rate), type: float}
+                - {name: screen_file, value: $(var screen_file), type: str}
+                - {name: network, value: $(var network), type: str}
+                - {name: wait_for, value: recalibrator recorder}
+            - {name: recalibrator, param: [{name: warp, value: $(var warp), type: str}]}
+            - {name: use_sim_time, value: $(var use_sim_time), type: bool}
+            - {from: $(var params_file)}

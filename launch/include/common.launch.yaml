@@ -65,7 +65,7 @@ launch:
             param:
               - name: attention
                 param:
-                  - {name: enabled, value: $(var attention), type: bool}
+                  - {name: if, value: $(var attention), type: bool}
                   - {name: targets_file, value: $(var targets), type: str}
                   - {name: camera_target, value: $(var camera_target), type: bool}
               - name: robot_bridge

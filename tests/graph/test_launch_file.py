@@ -22,7 +22,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("rig", ["corneal", "screen", "infrared"])
 def test_shipped_files_give_valid_parameters(rig):
     for node in read_launch_file(find_launch_file(rig), {}).nodes:
-        assert node.stage().parameters
+        assert node.stage_parameters()
         assert node.respawn
         assert node.environment["GAZEGRAPH_NETWORK"] == "local"
 
@@ -78,7 +78,7 @@ def test_what_it_does_not_know_is_refused(read, action, cause):
         (["corneal", "network:=open"], "one of local, gaze, all"),
         (["corneal", "record=x"], "name:=value"),
         (["corneal", "monitor_port:=web"], "port must be"),
-        (["retinal"], "one of corneal, extra_camera, infrared"),
+        (["retinal"], "corneal, extra_camera, infrared"),
     ],
 )
 def test_mistyped_commands_start_nothing(gazegraph, words, cause):

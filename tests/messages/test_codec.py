@@ -3,13 +3,16 @@
 import dataclasses
 import importlib
 import pkgutil
+import random
 import re
 from enum import IntEnum
 from typing import get_type_hints
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from support.live import need_ros
 
@@ -97,6 +100,43 @@ def test_every_field_is_explained(path):
 @given(gazes)
 def test_round_trip(gaze):
     assert deserialize(serialize(gaze), Gaze) == gaze
+
+
+def made_up(wire, chance):
+    """Return rosbags' own object for a definition, with texts and arrays of every alignment."""
+    shape, detail = wire
+    if shape == Nodetype.NAME:
+        fields = typestore().fielddefs[detail][1]
+        return typestore().types[detail](*(made_up(inner, chance) for _, inner in fields))
+    if shape == Nodetype.BASE:
+        special = {"string": "é" * chance.randrange(2) + "x" * chance.randrange(8)}
+        special |= {"float32": 0.25, "float64": chance.random()}
+        return special.get(detail[0], chance.randrange(2))
+    element, length = detail
+    items = [made_up(element, chance) for _ in range(length or chance.randrange(3))]
+    is_numeric = element[0] == Nodetype.BASE and element[1][0] != "string"
+    return np.array(items, element[1][0]) if is_numeric else items
+
+
+@pytest.mark.parametrize("ros_type", MIRRORS)
+def test_our_bytes_are_those_of_rosbags(ros_type):
+    kind, chance = MIRRORS[ros_type], random.Random(0)
+    for _ in range(12):
+        theirs = made_up((Nodetype.NAME, ros_type), chance)
+        data = bytes(typestore().serialize_cdr(theirs, ros_type, little_endian=True))
+        assert repr(deserialize(data, kind)) == repr(
+            from_ros(typestore().deserialize_cdr(data, ros_type), kind)
+        )
+        assert serialize(deserialize(data, kind)) == data
+
+
+def test_big_endian_bytes_are_read_and_cut_ones_refused():
+    gaze = Gaze(Header(5, "eye"), Status.VALID, (1.0, 2.0, 3.0), (0.0, 0.0, 1.0), 1, 2, 3, 4, 5)
+    theirs = typestore().deserialize_cdr(serialize(gaze), Gaze.ROS_TYPE)
+    data = bytes(typestore().serialize_cdr(theirs, Gaze.ROS_TYPE, little_endian=False))
+    assert deserialize(data, Gaze).origin == gaze.origin
+    with pytest.raises(ValueError, match="not the bytes"):
+        deserialize(serialize(Header(5, "a long name"))[:-3], Header)
 
 
 def test_rclpy_reads_our_bytes_and_we_read_its():

@@ -25,8 +25,8 @@ SHELL_PARAMETERS = ("use_sim_time", "wait_for")
 """The node takes these itself; its stage never sees them."""
 CONTAINER = "container"
 """The executable that runs the nodes named in its ``args`` in one process."""
-ENABLED = "enabled"
-"""A container's parameter ``NODE.enabled`` leaves that node out if it is false."""
+SWITCHES = {"if": True, "unless": False}
+"""A container's parameters ``NODE.if`` and ``NODE.unless``, and the values that let NODE run."""
 TYPED_VARIABLE = "GAZEGRAPH_TYPED"
 _TYPED_HOOK = "typed.launch.py"
 _ATTRIBUTES = {
@@ -310,9 +310,9 @@ class _Reader:
                 for inner in entry.get("param", [entry])
                 if "param" not in entry or entry["name"] == name
             ]
-            switches = [self._flag(entry["value"]) for entry in own if entry.get("name") == ENABLED]
-            if all(switches):
-                self._add(member, [entry for entry in own if entry.get("name") != ENABLED])
+            switches = [entry for entry in own if entry.get("name") in SWITCHES]
+            if all(self._flag(entry["value"]) == SWITCHES[entry["name"]] for entry in switches):
+                self._add(member, [entry for entry in own if entry not in switches])
 
     def _add(self, node: NodeDescription, entries: list[Document]) -> None:
         sources = [self._parameter(entry) for entry in entries]

@@ -5,19 +5,18 @@ import struct
 from collections.abc import Callable
 from enum import Enum
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from gazegraph.messages import cdr
 from gazegraph.messages.base import SECOND, Message
 from gazegraph.paths import ROS_PACKAGE, share_directory
 
 M = TypeVar("M", bound=Message)
 Converter = Callable[[Any], Any]
 
-_ENCAPSULATION_BYTES = 4
-_TIME = "builtin_interfaces/msg/Time"
 _STANDARD_SERVICES = {
     "std_srvs/srv/Trigger": "---\nbool success\nstring message",
     "std_srvs/srv/SetBool": "bool data\n---\nbool success\nstring message",
@@ -59,71 +58,50 @@ def service_types(service: str) -> tuple[str, str]:
 def serialize(message: Message, ros_type: str = "") -> bytes:
     """Return a message's CDR bytes; `ros_type` is for the halves of services."""
     kind: type = type(message)
-    ros_type = ros_type or message.ROS_TYPE
-    return bytes(typestore().serialize_cdr(_encoder(kind, ros_type)(message), ros_type))
+    return _encoder(kind, ros_type or message.ROS_TYPE)(message)
 
 
 def deserialize(data: bytes, kind: type[M], ros_type: str = "") -> M:
     """Read CDR bytes. Arrays in the result are read-only views of `data`."""
-    return from_ros(typestore().deserialize_cdr(data, ros_type or kind.ROS_TYPE), kind)
+    ros_type = ros_type or kind.ROS_TYPE
+    if not data[1] & 1:  # big-endian
+        return from_ros(typestore().deserialize_cdr(data, ros_type), kind)
+    wanted: type = kind
+    message: M = _decoder(wanted, ros_type)(data)
+    return message
 
 
 def header_stamp(data: bytes) -> int:
     """Return the stamp of a message that starts with a header, without decoding the rest."""
     order = "<" if data[1] & 1 else ">"
-    seconds, nanoseconds = struct.unpack_from(f"{order}iI", data, _ENCAPSULATION_BYTES)
+    seconds, nanoseconds = struct.unpack_from(f"{order}iI", data, len(cdr.ENCAPSULATION))
     return int(seconds * SECOND + nanoseconds)
 
 
 def from_ros(message: object, kind: type[M]) -> M:
     """Convert a message read from a bag. Fields newer than the bag keep their defaults."""
     kinds: tuple[type, type] = kind, type(message)
-    converted: M = _decoder(*kinds)(message)
+    converted: M = _converter(*kinds)(message)
     return converted
 
 
-def _hints(kind: type) -> dict[str, Any]:
-    hints = get_type_hints(kind, include_extras=True)
-    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+@cache
+def _encoder(kind: type, ros_type: str) -> Callable[[Any], bytes]:
+    return cdr.encoder(kind, ros_type, typestore().fielddefs)
 
 
 @cache
-def _encoder(kind: type, ros_type: str) -> Converter:
-    build = typestore().types[ros_type]
-    fields = [(name, _field_encoder(hint)) for name, hint in _hints(kind).items()]
-
-    def encode(message: Message) -> Any:
-        return build(
-            *[
-                convert(getattr(message, name)) if convert else getattr(message, name)
-                for name, convert in fields
-            ]
-        )
-
-    return encode
-
-
-def _field_encoder(hint: Any) -> Converter | None:
-    """Return None where the value passes as it is."""
-    if get_origin(hint) is Annotated:
-        ros_type = get_args(hint)[1]
-        build = typestore().types[ros_type]
-        if ros_type == _TIME:
-            return lambda stamp: build(*divmod(stamp, SECOND))
-        return lambda vector: build(*vector)
-    if get_origin(hint) is list:
-        convert = _field_encoder(get_args(hint)[0])
-        return (lambda items: [convert(item) for item in items]) if convert else None
-    if _is_subclass(hint, Message):
-        return _encoder(hint, hint.ROS_TYPE)
-    return None
+def _decoder(kind: type, ros_type: str) -> Callable[[bytes], Any]:
+    return cdr.decoder(kind, ros_type, typestore().fielddefs)
 
 
 @cache
-def _decoder(kind: type, stored: type) -> Converter:
+def _converter(kind: type, stored: type) -> Converter:
     present = {field.name for field in dataclasses.fields(stored)}
     fields = [
-        (name, _field_decoder(hint)) for name, hint in _hints(kind).items() if name in present
+        (name, _field_converter(hint))
+        for name, hint in cdr.field_hints(kind).items()
+        if name in present
     ]
 
     def decode(message: object) -> Any:
@@ -137,21 +115,17 @@ def _decoder(kind: type, stored: type) -> Converter:
     return decode
 
 
-def _field_decoder(hint: Any) -> Converter | None:
+def _field_converter(hint: Any) -> Converter | None:
     if get_origin(hint) is Annotated:
         value, ros_type = get_args(hint)
-        if ros_type == _TIME:
+        if ros_type == cdr.TIME:
             return lambda time: time.sec * SECOND + time.nanosec
         if len(get_args(value)) == 4:
             return lambda q: (q.x, q.y, q.z, q.w)
         return lambda v: (v.x, v.y, v.z)
     if get_origin(hint) is list:
-        convert = _field_decoder(get_args(hint)[0])
+        convert = _field_converter(get_args(hint)[0])
         return (lambda items: [convert(item) for item in items]) if convert else None
-    if _is_subclass(hint, Message):
+    if cdr.is_subclass(hint, Message):
         return lambda message: from_ros(message, hint)
-    return hint if _is_subclass(hint, Enum) else None
-
-
-def _is_subclass(hint: Any, base: type) -> bool:
-    return get_origin(hint) is None and isinstance(hint, type) and issubclass(hint, base)
+    return hint if cdr.is_subclass(hint, Enum) else None

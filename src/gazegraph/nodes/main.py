@@ -6,12 +6,14 @@ import signal
 import sys
 import time
 from itertools import takewhile
+from pathlib import Path
 
 from gazegraph.errors import GazegraphError
 from gazegraph.graph.leftovers import LAUNCHED_VARIABLE, REFUSED, SUPERVISED_VARIABLE, reclaim
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_NICE_ATTEMPTS = 5
 _FRAME_BYTES = 32 * 2**20
 
 
@@ -28,6 +30,7 @@ def main(*executables: str) -> int:
 
     names = executables or tuple(takewhile(lambda word: word != "--ros-args", sys.argv[1:]))
     tune_process()
+    _make_nice_count()
     reclaim()
     from gazegraph.nodes.context import ros_context
 
@@ -58,6 +61,20 @@ def tune_process() -> None:
     mallopt(_M_MMAP_THRESHOLD, _FRAME_BYTES)
     mallopt(_M_TRIM_THRESHOLD, 2 * _FRAME_BYTES)
     mallopt(_M_ARENA_MAX, 2)
+
+
+def _make_nice_count() -> None:
+    """Linux shares the CPU between sessions first, and our launcher gives each process its own."""
+    if os.nice(0) and os.getsid(0) == os.getpid():
+        for _ in range(_NICE_ATTEMPTS):  # It takes one such request in 0.1 s, from all processes.
+            try:
+                Path("/proc/self/autogroup").write_text(str(os.nice(0)))
+            except BlockingIOError:
+                time.sleep(0.1)
+                continue
+            except OSError:  # This kernel has no such groups.
+                pass
+            return
 
 
 if __name__ == "__main__":

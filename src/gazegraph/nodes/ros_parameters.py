@@ -13,7 +13,7 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.parameter import Parameter
 
 from gazegraph.errors import InputError
-from gazegraph.graph.launch_file import ENABLED, TYPED_VARIABLE, read_parameters
+from gazegraph.graph.launch_file import SWITCHES, TYPED_VARIABLE, read_parameters
 from gazegraph.graph.leftovers import LAUNCHED_VARIABLE
 from gazegraph.graph.parameters import P
 from gazegraph.graph.stage import Stage
@@ -29,8 +29,8 @@ def typed(executable: str) -> list[Any]:
 
 def is_enabled(node: Any, executable: str) -> bool:
     """Return False if a container's launch entry leaves this node out."""
-    name = f"{executable}.{ENABLED}"
-    return not node.has_parameter(name) or bool(node.get_parameter(name).value)
+    given = node.get_parameters_by_prefix(executable)
+    return all(given[name].value == SWITCHES[name] for name in given.keys() & SWITCHES)
 
 
 def take(
@@ -50,7 +50,7 @@ def take(
     meant |= {parameter.name for parameter in typed(executable)}
     prefix = f"{executable}."
     own = {name.removeprefix(prefix): values[name] for name in values if name.startswith(prefix)}
-    own.pop(ENABLED, None)
+    own = {name: own[name] for name in own.keys() - SWITCHES}
     general = {name: values[name] for name in values.keys() & known}
     return general | own | {name: values[name] for name in values.keys() & meant}
 

@@ -96,9 +96,9 @@ class StageNode(Runner[S]):
         outlet.is_watched = lambda: bool(neighbours or count_subscribers())
 
     def open_inlet(self, inlet: Inlet[Any], take: Take) -> Callable[[], None]:
-        """A main input that this process itself publishes is handed over without DDS."""
+        """A main input or a picture that this process publishes is handed over without DDS."""
         neighbours = self.process.offered.get(self.resolve(inlet.topic.name))
-        if inlet.required and neighbours is not None:
+        if (inlet.required or inlet.topic.delivery is Delivery.IMAGES) and neighbours is not None:
             neighbours.append(take)
             return partial(neighbours.remove, take)
         subscription = wire.create_subscription(self.node, inlet.topic, take)
