@@ -66,10 +66,9 @@ def run_demo(
             say(f"Stopping after {seconds:g} s, or at Ctrl-C.")
             _wait(graph, seconds, interrupted.is_set)
 
-    from gazegraph.analysis.accuracy import truth_error
-    from gazegraph.views.report import write_report
+    from gazegraph.views.report import report as write_report
 
-    accuracy = truth_error(write_report(bag, report))
+    accuracy = "\n".join(map(str, write_report(bag, report).truth_errors))
     return Demo(bag, report, accuracy or ("" if real else "No gaze was measured."))
 
 
