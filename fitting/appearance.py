@@ -13,12 +13,13 @@ from gazegraph.faces import cues
 from gazegraph.faces.reader import FaceReader, Reading, given_pose
 from gazegraph.files.pictures import read_picture
 
-LEAST_SLOPES = {"network": (0.9, 0.82), "landmarks": (0.82, 0.5)}
+LEAST_SLOPES = {"network": (0.92, 0.81), "landmarks": (0.82, 0.5)}
 """Least squares would shrink every look towards the camera, which fakes eye contact."""
-# Mirroring a face mirrors its gaze, so the angle to the right has no offset. The set has no
-# pitched heads: landmarks move with the head one to one, and the network needs no such term.
-TERMS = {"network": ([0, 2], [1, 4]), "landmarks": ([0, 4], [1, 2, 3, 6])}
-PITCH_TERM = {"network": (3, 0.0), "landmarks": (5, 1.0)}
+# Mirroring a face mirrors its gaze, so the angle to the right has no offset. The network's
+# offset upwards has opposite signs in Columbia and London, so it gets none either. Columbia has no
+# pitched heads: landmarks move with the head one to one, and the network sees the pitch itself.
+TERMS = {"network": ([0, 2], [1]), "landmarks": ([0, 4], [1, 2, 3, 6])}
+LANDMARKS_PITCH_TERM = 5
 
 
 def measure(folder):
@@ -52,7 +53,8 @@ def fit(method, terms, truth):
         cheapest = np.linalg.solve(x.T @ x, slopes)
         lacking = max(LEAST_SLOPES[method][axis] - slopes @ best, 0)
         gains[axis, used] = best + cheapest * lacking / (slopes @ cheapest)
-    gains[1, PITCH_TERM[method][0]] = PITCH_TERM[method][1]
+    if method == "landmarks":
+        gains[1, LANDMARKS_PITCH_TERM] = 1
     return gains
 
 

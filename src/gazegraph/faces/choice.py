@@ -1,6 +1,6 @@
 """Which of the people in view becomes the subject."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Set
 from math import hypot, inf
 
 from gazegraph.faces.head import AGES
@@ -14,15 +14,14 @@ Rank = Callable[[Person, CameraInfo], float]
 Region = tuple[float, ...]
 """Left, top, right and bottom, from 0 to 1."""
 
-GROWN_LENGTH = 2.45
-"""The `FaceShape.length` that parts children from adults."""
 _GROWN_SPACING = (AGES["child"].eye_spacing + AGES["adult"].eye_spacing) / 2
-_EDGE_IN_SPACINGS = 0.35
+_SIDES_IN_SPACINGS, _TOP_IN_SPACINGS = 0.6, 0.35
+"""The room that a whole face has between its eyes and the picture's edges."""
 
 
-def is_grown(length: float, measured_spacing: float = 0.0) -> bool:
+def is_grown(maturity: float, measured_spacing: float = 0.0) -> bool:
     """Tell an adult from a child: by the eye spacing if depth gave it, else by the face's shape."""
-    return measured_spacing > _GROWN_SPACING if measured_spacing else length > GROWN_LENGTH
+    return measured_spacing > _GROWN_SPACING if measured_spacing else maturity > 0
 
 
 def in_region(region: Region = (0, 0, 1, 1)) -> Rank:
@@ -38,10 +37,10 @@ def in_region(region: Region = (0, 0, 1, 1)) -> Rank:
     return rank
 
 
-def choose(people: list[Person], of_age: Mapping[int, bool], info: CameraInfo, rank: Rank) -> int:
-    """Return the id of the best whole face, taking those who look the stated age first."""
+def choose(people: list[Person], passed_over: Set[int], info: CameraInfo, rank: Rank) -> int:
+    """Return the id of the best whole face, taking those in `passed_over` last."""
     ranked = [
-        (not of_age[person.id], place, person.id)
+        (person.id in passed_over, place, person.id)
         for person in people
         if _is_whole(person, info) and (place := rank(person, info)) < inf
     ]
@@ -54,5 +53,6 @@ def subject_status(people: list[Person], subject: int) -> Status:
 
 def _is_whole(person: Person, info: CameraInfo) -> bool:
     width, height = sent_size(info)
-    room = min(min(eye.u, eye.v, width - eye.u, height - eye.v) for eye in person.eyes)
-    return room > _EDGE_IN_SPACINGS * person.eye_spacing
+    sides = min(min(eye.u, width - eye.u) for eye in person.eyes) / person.eye_spacing
+    ends = min(min(eye.v, height - eye.v) for eye in person.eyes) / person.eye_spacing
+    return sides > _SIDES_IN_SPACINGS and ends > _TOP_IN_SPACINGS

@@ -4,8 +4,9 @@ Angles are radians to the right and up from the line to the camera, with the eye
 ``fitting/appearance.py`` fits the gains.
 """
 
-from math import degrees
+from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
@@ -16,10 +17,28 @@ from gazegraph.files import models
 from gazegraph.geometry.patches import colour, levelled, patch
 
 _SIZE = 60
-VIEWS = (0.7, False), (0.7, True), (0.6, False), (0.8, True), (0.8, False), (0.6, True)
-"""The crops' side in eye spacings, and whether they are mirrored. Their errors partly cancel."""
+_SHARPENING_PX = 1.2
+_LEVEL_HEAD = np.zeros(3)
+"""The network jumps with small changes of this input, so the head's yaw is weighed outside it."""
 
-NETWORK_GAINS = np.array([[0.834, 0, -0.143, 0, 0], [0, 0.796, 0, 0, 0.025]])
+
+class View(NamedTuple):
+    """A way to crop both eyes: the side, and the shift outwards and down, in eye spacings."""
+
+    span: float
+    outwards: float
+    down: float
+    mirrored: bool
+
+
+VIEWS = [
+    View(*crop, mirrored)
+    for crop in ((0.7, 0, 0), (0.58, 0.04, 0.04), (0.8, 0.05, -0.03))
+    for mirrored in (False, True)
+]
+"""The network's errors on these partly cancel."""
+
+NETWORK_GAINS = np.array([[0.863, 0, 0.391], [0, 0.824, 0]])
 LANDMARKS_GAINS = np.array([[8.78, 0, 0, 0, 0.642, 0, 0], [0, 1.808, 9.112, 8.518, 0, 1, -0.365]])
 
 
@@ -29,21 +48,28 @@ class GazeNetwork:
     def __init__(self) -> None:
         self._network = Network(models.GAZE.needed(), ("gaze_vector",))
 
-    def read(self, pixels: Pixels, face: FacePose, view: tuple[float, bool]) -> Floats:
-        """Return the network's own angles for one of `VIEWS`."""
-        span, mirrored = view
-        size, step, flip = (_SIZE, _SIZE), span * face.spacing / _SIZE, -1 if mirrored else 1
-        crops = [patch(pixels, eye, size, step, face.roll, mirrored)[0] for eye in face.eyes]
+    def read(self, pixels: Pixels, face: FacePose, view: View) -> Floats:
+        """Return the network's own angles."""
+        size, step, flip = (_SIZE, _SIZE), view.span * face.spacing / _SIZE, (1, -1)[view.mirrored]
+        down = face.at(0, view.down) - face.between_eyes
+        centres = face.eyes + view.outwards * (face.eyes - face.eyes[::-1]) + down
+        crops = [patch(pixels, eye, size, step, face.roll, view.mirrored)[0] for eye in centres]
         # Its "left" eye is the one on the picture's left.
-        both = levelled(colour(np.vstack(crops[::-flip]))).transpose(2, 0, 1)
-        head = np.array([degrees(flip * face.yaw), degrees(-face.pitch), 0])
-        ((x, y, z),) = self._network(both[:, :_SIZE], both[:, _SIZE:], head)
+        both = levelled(colour(np.vstack([_sharpened(crop) for crop in crops[::-flip]])))
+        planes = both.transpose(2, 0, 1)
+        ((x, y, z),) = self._network(planes[:, :_SIZE], planes[:, _SIZE:], _LEVEL_HEAD)
         return np.arctan2([flip * x, y], abs(z))
+
+
+def _sharpened(crop: Pixels) -> Pixels:
+    return np.asarray(
+        cv2.addWeighted(crop, 2, cv2.GaussianBlur(crop, (0, 0), _SHARPENING_PX), -1, 0)
+    )
 
 
 def network_terms(angles: Floats, face: FacePose) -> Floats:
     """Return what `NETWORK_GAINS` weigh."""
-    return np.array([*angles, face.yaw, face.pitch, 1])
+    return np.array([*angles, face.yaw])
 
 
 def landmark_terms(eyes: list[Eye], face: FacePose) -> Floats:

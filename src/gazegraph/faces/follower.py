@@ -1,14 +1,15 @@
 """One face through a video. A network runs only when the pixels that it would see have changed."""
 
 from dataclasses import replace
+from itertools import cycle
 from math import inf
 
 import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
-from gazegraph.faces.cues import VIEWS
+from gazegraph.faces.cues import VIEWS, View
 from gazegraph.faces.mesh import FaceShape
-from gazegraph.faces.reader import FaceReader, Reading, in_picture
+from gazegraph.faces.reader import FaceReader, Reading, shows
 from gazegraph.faces.template import Template
 
 # Templates: their pixels, and how many eye spacings they are wide.
@@ -22,8 +23,7 @@ _NEW_GAZE = 0.12
 _NEW_LIDS = 0.35
 _STALE_SECONDS = 1.0
 _SLIP_IN_SPACINGS, _REFRAME_IN_SPACINGS = 0.12, 0.25
-_BIAS_RATE = 0.3
-_BIAS_SECONDS = 0.5
+_COMPARE_SECONDS = 0.5
 _STILL = np.eye(2, 3)
 
 
@@ -38,7 +38,8 @@ class Follower:
         self._eyes: Template | None = None
         self._read_at = self._compared_at = -inf
         self._lids_change = inf
-        self._bias: Floats | None = None
+        self._differences: dict[View, Floats] = {}
+        self._turns = cycle(VIEWS[1:])
         self.abrupt = False
         """Whether the face changed in the last frame as it would at a cut."""
         self._settle(seconds, pixels, shape)
@@ -77,16 +78,16 @@ class Follower:
         return self._reading
 
     def _views(self, seconds: float, pixels: Pixels, reading: Reading) -> list[Floats]:
-        """The mirrored view differs from the plain one by a steady bias, so it is seldom run."""
+        """The other views differ from the first by steady amounts, so they are run in turn."""
         network, face = self._reader.network, reading.on_eyes
         if not (network and reading.eyes_tell):
             return []
-        plain = network.read(pixels, face, VIEWS[0])
-        if self._bias is None or abs(seconds - self._compared_at) > _BIAS_SECONDS:
-            bias, last = network.read(pixels, face, VIEWS[1]) - plain, self._bias
-            self._bias = bias if last is None else last + _BIAS_RATE * (bias - last)
+        first = network.read(pixels, face, VIEWS[0])
+        if abs(seconds - self._compared_at) > _COMPARE_SECONDS:
+            for view in [next(self._turns)] if self._differences else VIEWS[1:]:
+                self._differences[view] = network.read(pixels, face, view) - first
             self._compared_at = seconds
-        return [plain, plain + self._bias]
+        return [first, *(first + difference for difference in self._differences.values())]
 
     def _fit(self, pixels: Pixels) -> FaceShape | None:
         mesh, last = self._reader.mesh, self.shape
@@ -103,8 +104,3 @@ class Follower:
         self.shape, self.fitted_at, self._change = shape, seconds, 0.0
         step = _FACE_SPAN * face.spacing / _FACE_SIZE[0]
         self._face = Template(pixels, face.centre, _FACE_SIZE, step, face.roll)
-
-
-def shows(shape: FaceShape, pixels: Pixels) -> bool:
-    """Return whether at least one eye of a face is in the picture."""
-    return any(in_picture(eye, 0, pixels) for eye in shape.pose.eyes)

@@ -19,6 +19,8 @@ _EYE_CORNERS = [[263, 362], [33, 133]]
 _LEFT, _RIGHT = [263, 362, 454, 356, 300, 291], [33, 133, 234, 127, 70, 61]
 _FOREHEAD, _JAW = [10, 151, 109, 338], [152, 175, 148, 377]
 _NOSE_AND_MOUTH = [1, 61, 291]
+_TOP_BRIDGE_CHIN = [10, 168, 152]
+_BROW_WEIGHT = 4
 _YAW_GAIN = 1.1
 """The mesh understates turns."""
 _CLEAR_LOGIT = 10
@@ -33,8 +35,8 @@ class FaceShape:
     frame: Floats
     logit: float
     """Of the network's belief that this is a face."""
-    length: float
-    """From forehead to jaw in eye spacings, which grows through childhood."""
+    maturity: float
+    """About -0.3 for infants and 0.2 for adults, whose jaws are longer and foreheads lower."""
 
     @property
     def is_clear(self) -> bool:
@@ -43,7 +45,7 @@ class FaceShape:
     def moved(self, matrix: Floats) -> "FaceShape":
         """Return the face under a 2x3 similarity."""
         points = transformed(matrix, self.nose_and_mouth), transformed(matrix, self.frame)
-        return FaceShape(self.pose.moved(matrix), *points, self.logit, self.length)
+        return FaceShape(self.pose.moved(matrix), *points, self.logit, self.maturity)
 
 
 class FaceMesh:
@@ -71,12 +73,15 @@ class FaceMesh:
         eyes = points[_EYE_CORNERS].mean(axis=1)
         across = eyes[0] - eyes[1]
         turn = atan2(across[1], across[0])
-        pose = FacePose(eyes[:, :2], float(np.linalg.norm(across)), *_yaw_and_pitch(points, turn))
+        pose = FacePose(
+            eyes[:, :2], float(np.linalg.norm(across)), *_yaw_and_pitch(points, turn), logit < 0
+        )
         low, high = points[:, :2].min(axis=0), points[:, :2].max(axis=0)
         reach = _CROP_IN_FACES * (high - low).max() / 2
         frame = (low + high) / 2 + np.array([(0, 0), (reach * cos(turn), reach * sin(turn))])
-        length = hypot(*(points[_JAW] - points[_FOREHEAD]).mean(axis=0)) / pose.spacing
-        shape = FaceShape(pose, points[_NOSE_AND_MOUTH, :2], frame, float(logit), length)
+        brow, jaw = np.linalg.norm(np.diff(points[_TOP_BRIDGE_CHIN], axis=0), axis=1).tolist()
+        maturity = jaw / pose.spacing - _BROW_WEIGHT * brow / jaw
+        shape = FaceShape(pose, points[_NOSE_AND_MOUTH, :2], frame, float(logit), maturity)
         return shape.moved(to_image)
 
 

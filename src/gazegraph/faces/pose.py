@@ -28,6 +28,8 @@ class FacePose:
     spacing: float
     yaw: float = 0.0
     pitch: float = 0.0
+    vague: bool = False
+    """The face is known only roughly, as when much of it is hidden."""
 
     @classmethod
     def frontal(cls, eyes: Floats) -> "FacePose":
@@ -55,7 +57,7 @@ class FacePose:
 
     @property
     def shows_eyes(self) -> bool:
-        return max(abs(self.yaw), abs(self.pitch)) < EYES_SHOW_WITHIN
+        return not self.vague and max(abs(self.yaw), abs(self.pitch)) < EYES_SHOW_WITHIN
 
     def at(self, across: float, down: float) -> Floats:
         """Return the pixel that lies so many spacings from between the eyes."""

@@ -1,7 +1,7 @@
 """The networks that read a face, and what they make of one."""
 
 from dataclasses import dataclass, replace
-from math import cos, hypot, nan
+from math import cos, hypot, log, nan
 
 import numpy as np
 
@@ -20,6 +20,7 @@ METHODS = "auto", "network", "landmarks"
 MAX_PEOPLE = 8
 _SURE_SCORE, _FAINT_LOGIT = 0.8, -6
 _EDGE_IN_SPACINGS = 0.2
+_MISS_IN_SPACINGS = 0.4
 _FAR_EYE_HIDDEN = np.radians(35)
 
 
@@ -75,10 +76,16 @@ class FaceReader:
 
     def shape(self, pixels: Pixels, found: Found) -> FaceShape | None:
         """Return the face that a finder saw, unless the mesh disowns it."""
+        if not any(in_picture(eye, found.pose.spacing, pixels) for eye in found.pose.eyes):
+            return None
         shape = self.mesh.find(pixels, found.pose)
         # The mesh doubts bowed and turned heads, so a finder that is sure may overrule it.
         believed = shape.logit > (_FAINT_LOGIT if found.score > _SURE_SCORE else 0)
-        return shape if believed and shape.pose.overlaps(found.pose) else None
+        # Shown a face whose eyes are beyond the picture, it takes nostrils or lips for them.
+        missed = hypot(*(shape.pose.between_eyes - found.pose.between_eyes)) / shape.pose.spacing
+        resized = abs(log(shape.pose.spacing / found.pose.spacing))
+        agreed = max(missed, resized) < _MISS_IN_SPACINGS
+        return shape if believed and agreed and shows(shape, pixels) else None
 
     def eyes(self, pixels: Pixels, face: FacePose) -> tuple[Eye | None, ...]:
         """Return the left and the right eye, or None for one that does not show."""
@@ -117,6 +124,11 @@ def in_picture(eye: Floats, spacing: float, pixels: Pixels) -> bool:
     """Return whether the eye at a pixel is whole."""
     (u, v), (height, width) = eye.tolist(), pixels.shape[:2]
     return bool(min(u, v, width - u, height - v) > _EDGE_IN_SPACINGS * spacing)
+
+
+def shows(shape: FaceShape, pixels: Pixels) -> bool:
+    """Return whether at least one eye of a face is in the picture."""
+    return any(in_picture(eye, shape.pose.spacing, pixels) for eye in shape.pose.eyes)
 
 
 def given_pose(eyes: Floats, yaw: float, pitch: float) -> FacePose:

@@ -13,7 +13,7 @@ _MAX_KNOWN = 256
 _FIRST_VIEWS = 3
 _JUST_NOW_SECONDS = 2.0
 _SAME_PLACE_IN_SPACINGS = 2.0
-_LENGTH_VIEWS = 30
+_MATURITY_VIEWS = 30
 
 
 @dataclass(eq=False)
@@ -28,14 +28,14 @@ class Known:
     described_at: float = -inf
     beside: set[int] = field(default_factory=set)
     """Those who were in view at the same time, and so are someone else."""
-    length: float = 0.0
-    """The mean of `FaceShape.length`."""
-    _lengths: int = 0
+    maturity: float = 0.0
+    """The mean of `FaceShape.maturity`."""
+    _measured: int = 0
 
     def measure(self, shape: FaceShape) -> None:
-        if shape.is_clear or not self._lengths:
-            self._lengths = min(self._lengths + 1, _LENGTH_VIEWS)
-            self.length += (shape.length - self.length) / self._lengths
+        if shape.is_clear or not self._measured:
+            self._measured = min(self._measured + 1, _MATURITY_VIEWS)
+            self.maturity += (shape.maturity - self.maturity) / self._measured
 
 
 class Roster:

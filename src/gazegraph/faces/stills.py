@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
 from gazegraph.faces import choice
-from gazegraph.faces.follower import shows
 from gazegraph.faces.head import AGES, Head, find_age
 from gazegraph.faces.mesh import FaceShape
 from gazegraph.faces.person import describe
@@ -30,13 +29,17 @@ class StillReader:
     def people(self, pixels: Pixels, info: CameraInfo) -> People:
         """Return up to eight people, the largest faces, numbered from left to right."""
         shapes = sorted(self._shapes(pixels), key=lambda shape: shape.pose.centre[0])
-        people, of_age = [], {}
+        people, adults = [], set()
         for number, shape in enumerate(shapes, start=1):
-            grown = choice.is_grown(shape.length)
-            of_age[number] = grown == (self._age is AGES["adult"])
-            head = Head(AGES["adult"] if grown and len(shapes) > 1 else self._age)
+            if (
+                self._age is not AGES["adult"]
+                and len(shapes) > 1
+                and choice.is_grown(shape.maturity)
+            ):
+                adults.add(number)
+            head = Head(AGES["adult"] if number in adults else self._age)
             people.append(describe(number, self.reader.read(pixels, shape.pose), head, info, None))
-        subject = choice.choose(people, of_age, info, choice.in_region())
+        subject = choice.choose(people, adults, info, choice.in_region())
         return People(info.header, choice.subject_status(people, subject), info, subject, people)
 
     def given(
@@ -74,10 +77,6 @@ class StillReader:
         shapes: list[FaceShape] = []
         for found in sorted(self.reader.finder.find(pixels), key=lambda f: -f.pose.spacing):
             shape = self.reader.shape(pixels, found) if len(shapes) < MAX_PEOPLE else None
-            if (
-                shape
-                and shows(shape, pixels)
-                and not any(shape.pose.overlaps(s.pose) for s in shapes)
-            ):
+            if shape and not any(shape.pose.overlaps(s.pose) for s in shapes):
                 shapes.append(shape)
         return shapes

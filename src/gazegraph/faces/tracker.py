@@ -5,7 +5,7 @@ from math import inf
 from gazegraph.arrays import Pixels
 from gazegraph.faces import choice
 from gazegraph.faces.finder import Tile
-from gazegraph.faces.follower import Follower, shows
+from gazegraph.faces.follower import Follower
 from gazegraph.faces.head import AGES, Depth, find_age
 from gazegraph.faces.person import describe
 from gazegraph.faces.reader import MAX_PEOPLE, FaceReader
@@ -83,7 +83,7 @@ class FaceTracker:
         return {known.id for known in self._followed}
 
     def _is_grown(self, known: Known) -> bool:
-        return choice.is_grown(known.length, known.head.measured_spacing)
+        return choice.is_grown(known.maturity, known.head.measured_spacing)
 
     def _follow(self, seconds: float, pixels: Pixels) -> None:
         before, self._followed = self._followed, {}
@@ -130,7 +130,7 @@ class FaceTracker:
             if any(map(found.pose.overlaps, faces)):
                 continue
             shape = self.reader.shape(pixels, found)
-            if shape and shows(shape, pixels) and not any(map(shape.pose.overlaps, faces)):
+            if shape and not any(map(shape.pose.overlaps, faces)):
                 known = self.roster.identify(seconds, pixels, shape, self._ids())
                 self._followed[known] = Follower(self.reader, seconds, pixels, shape)
 
@@ -138,8 +138,11 @@ class FaceTracker:
         """A parent who is seen first stands in as the subject only until the child shows."""
         if self._settled:
             return
-        adult = self._age is AGES["adult"]
-        of_age = {known.id: self._is_grown(known) == adult for known in self._followed}
-        best = choice.choose(people, of_age, info, self._rank)
-        if best and (not self.subject or of_age[best]):
-            self.subject, self._settled = best, adult or of_age[best]
+        child = self._age is not AGES["adult"]
+        adults = {known.id for known in self._followed if child and self._is_grown(known)}
+        plain = {
+            known.id for known, follower in self._followed.items() if not follower.shape.pose.vague
+        }
+        best = choice.choose([p for p in people if p.id in plain], adults, info, self._rank)
+        if best and not (self.subject and best in adults):
+            self.subject, self._settled = best, best not in adults
