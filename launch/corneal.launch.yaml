@@ -40,70 +40,56 @@ launch:
       - arg: {name: estimation, default: "true", description: "Track limbus and gaze here"}
       - arg: {name: capture, default: "true", description: "Run cameras, faces and lens here"}
 
-      - group:
+      - node:
+          <<: &node
+            pkg: gazegraph_ros
+            namespace: $(var namespace)
+            output: screen
+            respawn: "true"
+            respawn_delay: 0.2
+          # In one process, frames reach the nodes that read them without being copied.
+          exec: container
+          args: wide_camera narrow_camera face_tracker eye_cropper autofocus
           if: $(var capture)
-          children:
-            - node: &node
-                exec: face_tracker
-                pkg: gazegraph_ros
-                namespace: $(var namespace)
-                output: screen
-                respawn: "true"
-                respawn_delay: 0.2
-                remap:
-                  - {from: wide/color/image_raw, to: $(var wide_topics)/image_raw}
-                  - {from: wide/color/camera_info, to: $(var wide_topics)/camera_info}
-                  - {from: wide/depth/image_raw, to: $(var depth_topics)/image_raw}
-                  - {from: wide/depth/camera_info, to: $(var depth_topics)/camera_info}
-                  - {from: narrow/image_raw, to: $(var narrow_topics)/image_raw}
-                  - {from: narrow/camera_info, to: $(var narrow_topics)/camera_info}
-                param:
-                  - {name: single_camera, value: $(var single_camera), type: bool}
-                  - {name: narrow_cameras, value: "true", type: bool}
-                  - {name: method, value: $(var method), type: str}
-                  - {name: use_depth, value: $(var depth), type: bool}
-                  - {name: age, value: $(var age), type: str}
-                  - &model {name: face_model, value: $(var face_model), type: str}
-                  - &rig {name: rig_file, value: $(var rig_file), type: str}
-                  - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
-                  - &file {from: $(var params_file)}
-            - group:
-                unless: $(var single_camera)
-                children:
-                  - node: {<<: *node, exec: eye_cropper, param: [*rig, *clock, *file]}
-                  - node:
-                      <<: *node
-                      exec: wide_camera
-                      if: $(var wide_driver)
-                      param:
-                        - {name: source, value: $(var wide_source), type: str}
-                        - {name: depth_source, value: $(var depth_source), type: str}
-                        - {name: calibration, value: $(var wide_calibration), type: str}
-                        - {name: rate, value: $(var wide_rate), type: float}
-                        - *rig
-                        - *clock
-                        - *file
-            - node:
-                <<: *node
-                exec: narrow_camera
-                if: $(var narrow_driver)
-                param:
-                  - {name: source, value: $(var narrow_source), type: str}
-                  - {name: calibration, value: $(var narrow_calibration), type: str}
-                  - {name: rate, value: $(var rate), type: float}
-                  - {name: wait_for, value: face_tracker limbus_tracker gaze_estimator recorder}
-                  - *rig
-                  - *clock
-                  - *file
-            - node:
-                <<: *node
-                exec: autofocus
-                param:
-                  - {name: port, value: $(var lens_port), type: str}
-                  - {name: controller, value: $(var lens_controller), type: str}
-                  - *rig
-                  - *clock
-                  - *file
+          remap:
+            - {from: wide/color/image_raw, to: $(var wide_topics)/image_raw}
+            - {from: wide/color/camera_info, to: $(var wide_topics)/camera_info}
+            - {from: wide/depth/image_raw, to: $(var depth_topics)/image_raw}
+            - {from: wide/depth/camera_info, to: $(var depth_topics)/camera_info}
+            - {from: narrow/image_raw, to: $(var narrow_topics)/image_raw}
+            - {from: narrow/camera_info, to: $(var narrow_topics)/camera_info}
+          param:
+            - name: wide_camera
+              param:
+                - {name: if, value: $(var wide_driver), type: bool}
+                - &two_cameras {name: unless, value: $(var single_camera), type: bool}
+                - {name: source, value: $(var wide_source), type: str}
+                - {name: depth_source, value: $(var depth_source), type: str}
+                - {name: calibration, value: $(var wide_calibration), type: str}
+                - {name: rate, value: $(var wide_rate), type: float}
+            - name: narrow_camera
+              param:
+                - {name: if, value: $(var narrow_driver), type: bool}
+                - {name: source, value: $(var narrow_source), type: str}
+                - {name: calibration, value: $(var narrow_calibration), type: str}
+                - {name: rate, value: $(var rate), type: float}
+                - {name: wait_for, value: face_tracker limbus_tracker gaze_estimator recorder}
+            - name: face_tracker
+              param:
+                - {name: single_camera, value: $(var single_camera), type: bool}
+                - {name: narrow_cameras, value: "true", type: bool}
+                - {name: method, value: $(var method), type: str}
+                - {name: use_depth, value: $(var depth), type: bool}
+                - {name: age, value: $(var age), type: str}
+                - &model {name: face_model, value: $(var face_model), type: str}
+            - {name: eye_cropper, param: [*two_cameras]}
+            - name: autofocus
+              param:
+                - {name: port, value: $(var lens_port), type: str}
+                - {name: controller, value: $(var lens_controller), type: str}
+            - {name: rig_file, value: $(var rig_file), type: str}
+            - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
+            - &file {from: $(var params_file)}
 
       - group:
           if: $(var estimation)
@@ -117,4 +103,8 @@ launch:
                   - {name: screen_file, value: $(var screen_file), type: str}
                   - *clock
                   - *file
-            - node: {<<: *node, exec: corneal_view, param: [*model, *clock, *file]}
+            - node:
+                <<: *node
+                exec: corneal_view
+                launch-prefix: nice  # under overload, gaze comes first
+                param: [*model, *clock, *file]
