@@ -28,42 +28,42 @@ launch:
       - arg: {name: screen_file, default: "", description: "A screen in the camera's frame"}
       - arg: {name: room_file, default: "", description: "The room's lights; empty learns them"}
 
-      - node: &node
-          exec: face_tracker
-          pkg: gazegraph_ros
-          namespace: $(var namespace)
-          output: screen
-          respawn: "true"
-          respawn_delay: 0.2
+      - node:
+          <<: &node
+            pkg: gazegraph_ros
+            namespace: $(var namespace)
+            output: screen
+            respawn: "true"
+            respawn_delay: 0.2
+          # In one process, frames reach the face tracker without being copied.
+          exec: container
+          args: wide_camera face_tracker
           remap:
             - {from: wide/color/image_raw, to: $(var wide_topics)/image_raw}
             - {from: wide/color/camera_info, to: $(var wide_topics)/camera_info}
             - {from: wide/depth/image_raw, to: $(var depth_topics)/image_raw}
             - {from: wide/depth/camera_info, to: $(var depth_topics)/camera_info}
           param:
-            - {name: age, value: $(var age), type: str}
-            - {name: method, value: $(var method), type: str}
-            - {name: face_model, value: $(var face_model), type: str}
-            - {name: use_depth, value: $(var depth), type: bool}
-            - {name: crop_eyes, value: $(var close_ups), type: bool}
-            - &rig {name: rig_file, value: $(var rig_file), type: str}
+            - name: wide_camera
+              param:
+                - {name: if, value: $(var wide_driver), type: bool}
+                - {name: source, value: $(var source), type: str}
+                - {name: calibration, value: $(var calibration), type: str}
+                - {name: rate, value: $(var rate), type: float}
+                - {name: width, value: $(var width), type: int}
+                - {name: height, value: $(var height), type: int}
+                - {name: loop, value: $(var loop), type: bool}
+                - {name: wait_for, value: face_tracker gaze_estimator recorder}
+            - name: face_tracker
+              param:
+                - {name: age, value: $(var age), type: str}
+                - {name: method, value: $(var method), type: str}
+                - {name: face_model, value: $(var face_model), type: str}
+                - {name: use_depth, value: $(var depth), type: bool}
+                - {name: crop_eyes, value: $(var close_ups), type: bool}
+            - {name: rig_file, value: $(var rig_file), type: str}
             - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
             - &file {from: $(var params_file)}
-      - node:
-          <<: *node
-          exec: wide_camera
-          if: $(var wide_driver)
-          param:
-            - {name: source, value: $(var source), type: str}
-            - {name: calibration, value: $(var calibration), type: str}
-            - {name: rate, value: $(var rate), type: float}
-            - {name: width, value: $(var width), type: int}
-            - {name: height, value: $(var height), type: int}
-            - {name: loop, value: $(var loop), type: bool}
-            - {name: wait_for, value: face_tracker gaze_estimator recorder}
-            - *rig
-            - *clock
-            - *file
       - node: {<<: *node, exec: limbus_tracker, if: $(var close_ups), param: [*clock, *file]}
       - node:
           <<: *node
