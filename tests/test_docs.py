@@ -2,19 +2,19 @@
 
 import doctest
 import importlib
+import inspect
 import re
 import runpy
-import shlex
-from pathlib import Path
 
 import pytest
+from support.guides import ROOT, commands_of
 
+import gazegraph
 from gazegraph import __version__
 from gazegraph.cli import build_parser
 from gazegraph.cli.launch import parse
-from gazegraph.launching.launch_file import find_launch_file, read_launch_file
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 
-ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 WITH_EXAMPLES = [path for path in sorted(ROOT.glob("src/**/*.py")) if ">>> " in path.read_text()]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -31,6 +31,12 @@ def test_docstring_examples(path):
     module = ".".join(path.relative_to(ROOT / "src").with_suffix("").parts)
     result = doctest.testmod(importlib.import_module(module.removesuffix(".__init__")))
     assert (result.failed, bool(result.attempted)) == (0, True)
+
+
+@pytest.mark.parametrize("name", gazegraph.__all__)
+def test_each_public_function_has_an_example(name):
+    offered = getattr(gazegraph, name)
+    assert inspect.isclass(offered) or ">>> " in offered.__doc__
 
 
 def test_one_version():
@@ -50,11 +56,7 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_example_commands_are_accepted(page):
-    blocks = re.findall(r"```(?:sh|bash)\n(.*?)```", page.read_text(), re.DOTALL)
-    for line in "".join(blocks).replace("\\\n", " ").splitlines():
-        if not re.match(r"(gazegraph|\./run) (?!test|lint|bench)", line):
-            continue
-        words = shlex.split(line, comments=True)[1:]
+    for words in commands_of(page):
         options = build_parser(words[0]).parse_args(words)
         if words[0] == "launch" and "." not in options.file:
             assert read_launch_file(find_launch_file(options.file), parse(options.arguments)).nodes

@@ -1,9 +1,12 @@
 """``gazegraph track``, on simulated people and on a real photograph."""
 
+import shutil
+
 import cv2
 import numpy as np
 import polars as pl
 import pytest
+from support.guides import run_guide
 
 import gazegraph as library
 from gazegraph.analysis.tracking import results
@@ -146,3 +149,12 @@ def test_one_profile_is_not_given_to_a_whole_study(gazegraph, clip, tmp_path):
     (tmp_path / "other.mp4").touch()
     words = clip, tmp_path / "other.mp4", "--profile", tmp_path / "p.yaml", "--out", tmp_path
     assert "one person's" in gazegraph("track", *words, fails=True)
+
+
+def test_the_guide(gazegraph, clip, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copyfile(clip, "visit.mp4")
+    shutil.copytree(clip.parent, "study/P01")
+    run_guide("docs/guides/videos.md", gazegraph)
+    assert pl.read_csv("tables/summary.csv")["usable_s"].min() > 0.5
+    assert "<svg" in (tmp_path / "visit.html").read_text()
