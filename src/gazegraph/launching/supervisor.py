@@ -67,7 +67,9 @@ class Supervisor:
 
     def __exit__(self, *_: object) -> None:
         for running in self.running:
-            running.process.send_signal(signal.SIGINT)
+            # Python that is still starting may swallow SIGINT, or inherit that it is ignored.
+            is_ours = running.nodes[0].package == ROS_PACKAGE
+            running.process.send_signal(signal.SIGTERM if is_ours else signal.SIGINT)
         deadline = time.monotonic() + _SHUTDOWN_SECONDS
         for running in self.running:
             try:
