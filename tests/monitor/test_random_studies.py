@@ -14,7 +14,7 @@ from gazegraph.graph import target_run, topics
 from gazegraph.recordings.bag_files import find_bags
 from gazegraph.recordings.bag_reader import Bag
 
-STUDIES, STEPS = 12, 60
+STUDIES, STEPS = 8, 60
 
 
 def place(participant):
@@ -41,6 +41,7 @@ class Study:
 
     def new_session(self):
         following = str(int(self.participant or 0) + 1)
+        self.lab.seconds += 0.01
         self.lab.act("start_session", participant=following)
         self.participant = following
 

@@ -243,10 +243,10 @@ def test_late_samples_looks_and_regions_of_the_last_person_stay_out(tmp_path):
         rig.send(topics.ALL_TARGETS, Targets(header(0), targets))
         bag = rig.start_session("P02", 10)
         rig.look(9)
-        rig.look(11)
+        rig.look(10)
         for start in (5, 11):
             rig.send(topics.LOOKS, Look(header(12), "toy", True, at(start), at(12), 1, False))
-    assert looks(bag) == [[11]]
+    assert looks(bag) == [[10]]
     assert [look.start for look in read(bag, topics.LOOKS)] == [at(11)]
     assert read(bag, topics.ALL_TARGETS)[0].targets[0].name == "toy"
     assert len(read(bag, topics.ALL_TARGETS)[0].targets) == 1

@@ -58,7 +58,7 @@ class SessionGate:
             if topic.kind is Gaze:  # so that all topics begin with the same sample
                 self._last_old = max(self._last_old, stamp)
             return True
-        if any(0 <= limit - stamp < _LONGEST_DELAY for limit in (self._began, self._last_old)):
+        if 0 < self._began - stamp < _LONGEST_DELAY or 0 <= self._last_old - stamp < _LONGEST_DELAY:
             return True
         # A look or an anchor is sent some time after it began.
         spans = "start" in topic.kind.__dataclass_fields__

@@ -15,6 +15,7 @@ from gazegraph.graph import topics
 from gazegraph.graph.calibrated import CalibratedStage, check_replaceable, write_calibration
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.graph.stage import stage_type
+from gazegraph.graph.topics import Topic
 from gazegraph.messages.base import SECOND, Side
 from gazegraph.messages.face import EyeCrop, EyeImage
 from gazegraph.messages.services import Empty, PointRequest, Solution
@@ -61,8 +62,8 @@ class BagPoints:
         sessions = bag.messages(topics.SESSION)
         self._participant = next((s.participant for s in sessions if s.participant), "")
         # As in the exported tables, time starts at the first sample of gaze.
-        first = next(bag.messages(topics.GAZE if topics.GAZE in bag else topics.EYE_IMAGE))
-        self._zero: int = first.header.stamp
+        first = next(bag.messages(topics.GAZE), None) or next(bag.messages(topics.EYE_IMAGE))
+        self._zero = first.header.stamp
         self._is_table = out.suffix.lower() == ".csv"
         self._check_out()
 
@@ -100,32 +101,38 @@ class BagPoints:
             "markers": shown[:_LISTED_MARKERS],
         }
 
-    def _read(self, frame: int, run_up: int = 0) -> list[EyeImage]:
-        """Return the first eye image from that step on, after those of the time just before."""
-        time, images = self._bag.start + frame * self._period, []
+    def _read(self, frame: int) -> EyeImage | None:
+        """Return the first eye image from that step on."""
+        found = self._records(frame, 0, topics.EYE_IMAGE)
+        return found[-1][1] if found else None
+
+    def _records(self, frame: int, run_up: int, *read: Topic[Any]) -> list[tuple[Topic[Any], Any]]:
+        """Return the messages of the time just before a step, up to its eye image."""
+        time, messages = self._bag.start + frame * self._period, []
         with self._lock:
-            found = self._bag.records(topics.EYE_IMAGE, start=time - run_up, stop=time + SECOND)
+            found = self._bag.records(*read, start=time - run_up, stop=time + SECOND)
             for source, logged, data in found:
-                images.append(source.decode(data))
-                if logged >= time:
+                messages.append((source.topic, source.decode(data)))
+                if logged >= time and source.topic is topics.EYE_IMAGE:
                     break
-        return images
+        return messages
+
+    def _crop(self, frame: int, side: int) -> tuple[EyeCrop, int] | None:
+        """Return one eye's crop at a step, and its stamp."""
+        image = self._read(frame)
+        crops = [crop for crop in image.crops if crop.view.side == side] if image else []
+        return (crops[0], image.header.stamp) if image and crops else None
 
     def _frame(self, request: Request) -> int:
         return int(request.number("frame", 0, self._frames))
 
     def _time(self, request: Request) -> Document:
-        images = self._read(self._frame(request))
-        return {"seconds": (images[0].header.stamp - self._zero) / SECOND if images else None}
+        image = self._read(self._frame(request))
+        return {"seconds": image and (image.header.stamp - self._zero) / SECOND}
 
     def _eye(self, request: Request) -> Picture | None:
-        side = request.number("side", 0, 1)
-        for image in self._read(self._frame(request)):
-            for crop in image.crops:
-                if crop.view.side == side:
-                    geometry = crop_geometry(crop, image.header.stamp)
-                    return Picture(overlays.eye_picture(crop), geometry)
-        return None
+        found = self._crop(self._frame(request), int(request.number("side", 0, 1)))
+        return Picture(overlays.eye_picture(found[0]), crop_geometry(*found)) if found else None
 
     def _write(self, request: Request) -> Document:
         clicks = [(self._frame(point), clicked_point(point)) for point in request.parts("points")]
@@ -141,8 +148,8 @@ class BagPoints:
         pipeline = Pipeline([tracker, estimator])
         with pipeline:
             for frame, point in clicks:
-                for image in self._read(frame, _RUN_UP):
-                    pipeline.send(topics.EYE_IMAGE, image)
+                for record in self._records(frame, _RUN_UP, topics.EYE_IMAGE, topics.PEOPLE):
+                    pipeline.send(*record)
                 added = estimator.endpoints["add_point"].call(point)
                 if not added.success:
                     raise GazegraphError(f"the point at {point.id}: {added.message}")
@@ -156,19 +163,15 @@ class BagPoints:
     def _write_table(self, clicks: list[Click]) -> Document:
         from gazegraph.files.tables import write_table
 
-        rows = [self._row(point, self._crop(frame, point)) for frame, point in clicks]
+        rows = [self._row(frame, point) for frame, point in clicks]
         write_table(self._out, {name: [row[name] for row in rows] for name in rows[0]})
         return {"message": f"wrote {self._out}, for 'gazegraph corneal calibrate'"}
 
-    def _crop(self, frame: int, point: PointRequest) -> EyeCrop:
-        for image in self._read(frame):
-            for crop in image.crops:
-                if (image.header.stamp, crop.view.side) == (point.end, point.side):
-                    return crop
-        raise InputError(f"the bag has no such eye at {point.id}; remove that point")
-
-    def _row(self, point: PointRequest, crop: EyeCrop) -> dict[str, Any]:
+    def _row(self, frame: int, point: PointRequest) -> dict[str, Any]:
         """Store the crop beside the table, and return its row in the crop's own pixels."""
+        crop, stamp = self._crop(frame, point.side) or (None, None)
+        if crop is None or stamp != point.end:
+            raise InputError(f"the bag has no such eye at {point.id}; remove that point")
         eye, info = Side(point.side).name.lower(), crop.view.camera_info
         file = Path(f"{self._out.stem}_eyes") / f"{point.end}_{eye}.jpg"
         with atomic_write(self._out.parent / file, private=True) as partial:
@@ -198,7 +201,5 @@ def _verdicts(solution: Solution) -> dict[str, str]:
         if name not in solution.rejected:
             verdicts[name] = size or "used"
         else:
-            verdicts[name] = (
-                f"left out, {size} off" if size else "not used: click this eye in more frames"
-            )
+            verdicts[name] = f"left out, {size} off" if size else "not used"
     return verdicts

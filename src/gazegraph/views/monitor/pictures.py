@@ -60,7 +60,8 @@ def _draw_person(
 
 def _scaled(box: RegionOfInterest, scale: float) -> RegionOfInterest:
     sizes = box.x_offset, box.y_offset, box.height, box.width
-    return RegionOfInterest(*(round(scale * size) for size in sizes))
+    left, top, height, width = (round(scale * size) for size in sizes)
+    return RegionOfInterest(left, top, height, width)
 
 
 def infrared(latest: Latest, _: Request) -> Picture | None:

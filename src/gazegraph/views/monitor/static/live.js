@@ -111,3 +111,5 @@ const unlessCovered = (work) => async () => document.fullscreenElement || work()
 repeat(0.5, refreshOverview);
 repeat(1 / 15, unlessCovered(refreshGaze));
 repeat(1 / 10, unlessCovered(() => refreshPictures(overview?.pictures ?? [])));
+// A hidden tab asks for nothing, so its title must not go on saying that it records.
+document.addEventListener("visibilitychange", () => document.hidden && showRecording());
