@@ -72,7 +72,7 @@ def test_corneal_with_its_profile_from_the_same_frame_on(
     assert sum(not gaze.status for gaze in messages(corneal, topics.GAZE)) > 9
     wanted = *RESULTS, topics.EYE_IMAGE, topics.TRUTH, topics.SESSION
     assert contents(tmp_path, *wanted) == contents(corneal, *wanted)
-    assert messages(tmp_path, topics.PROFILE)[-1] == messages(corneal, topics.PROFILE)[-1]
+    assert contents(tmp_path, topics.PROFILE)[0][-1] == contents(corneal, topics.PROFILE)[0][-1]
 
 
 def test_a_later_profile_holds_for_the_whole_session(corneal, tmp_path, gazegraph):

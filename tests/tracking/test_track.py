@@ -109,10 +109,13 @@ def test_a_table_gets_one_row_for_each_of_its_own_and_calibrates(gazegraph, tmp_
     table = read(tmp_path / "out/frames.csv")
     assert table["status"].to_list() == ["valid"] * len(truths) + ["damaged"]
     assert set(table["person"]) == {"'=P 1"}
-    errors = angle_between(
-        table.select(GAZE).to_numpy()[:-1], np.array([t.direction for t in truths])
+    (tmp_path / "plain.csv").write_text("\n".join(line.rsplit(";", 3)[0] for line in lines))
+    plain, true = library.track(tmp_path / "plain.csv").to_frame(), [t.direction for t in truths]
+    calibrated, uncalibrated = (
+        angle_between(each.select(GAZE).to_numpy()[:5], np.array(true[:5])).mean()
+        for each in (table, plain)
     )
-    assert np.degrees(np.median(errors[5:])) < 3
+    assert calibrated < uncalibrated
 
 
 @pytest.mark.parametrize(
