@@ -80,7 +80,9 @@ def test_a_later_profile_holds_for_the_whole_session(corneal, tmp_path, gazegrap
     gazegraph("reprocess", corneal, "--profile", profile, "--from", "gaze_estimator", "--out", out)
     assert [m.document for m in messages(out, topics.PROFILE)] == [profile.read_text()]
     pairs = zip(messages(out, topics.GAZE), messages(corneal, topics.GAZE), strict=True)
-    assert all(new.direction != old.direction for new, old in pairs if not old.status)
+    from_eyes = [(new, old) for new, old in pairs if old.eyes and not old.eyes[0].status]
+    assert from_eyes
+    assert all(new.direction != old.direction for new, old in from_eyes)
 
 
 def test_screen_with_its_parameters_freezes_and_resets(screen, tmp_path, gazegraph):
