@@ -4,24 +4,36 @@ import importlib.util
 import math
 import runpy
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from support.gazes import EYE, FRAME, gaze_at, sphere
 from support.live import live_graph
 
-from gazegraph.geometry.vectors import from_roll_pitch_yaw
+from gazegraph.geometry.vectors import from_roll_pitch_yaw, minus, normalised
 from gazegraph.graph import topics
 from gazegraph.graph.topics import Topic
-from gazegraph.messages.attention import Target, Targets, TFMessage, Transform, TransformStamped
-from gazegraph.messages.base import Header, Pose
+from gazegraph.messages.attention import (
+    Attention,
+    Target,
+    Targets,
+    TFMessage,
+    Transform,
+    TransformStamped,
+)
+from gazegraph.messages.base import Header, Pose, Status
+from gazegraph.messages.camera import CameraInfo, RegionOfInterest
+from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.images import from_array
+from gazegraph.messages.people import People, Person
 from gazegraph.paths import share_directory
 
 pytestmark = pytest.mark.live
 EXAMPLES = share_directory() / "examples"
 TF = Topic("/tf", TFMessage)
 TARGETS = [sphere("robot", 0, radius_deg=4, eye_contact=True), sphere("toy", 20, radius_deg=4)]
+SEATS = {1: (-0.5, 0.0, 1.5), 2: (0.5, 0.0, 1.5)}
 
 
 @pytest.fixture(scope="module")
@@ -57,9 +69,12 @@ def collect(graph, ros_type, topic):
 def example(graph):
     nodes, executor = [], graph.client.node.executor
 
-    def start(file, name):
-        nodes.append(runpy.run_path(str(EXAMPLES / file))[name](context=executor.context))
+    def start(file, name, **options):
+        nodes.append(
+            runpy.run_path(str(EXAMPLES / file))[name](context=executor.context, **options)
+        )
         executor.add_node(nodes[-1])
+        return nodes[-1]
 
     yield start
     for node in nodes:
@@ -86,6 +101,72 @@ def test_the_example_reacts_to_eye_contact(graph, example):
     look_until(graph, None, lambda: [w.data[:10] for w in said][-2:] == ["Hello!", "You looked"])
 
 
+def two_people(graph, goals):
+    """Return a step that shows two people, each looking at the place that `goals` now gives."""
+
+    def show(stamp):
+        header, box = Header(stamp, FRAME), RegionOfInterest(160, 120, 120, 160)
+        people = [Person(n, Status.VALID, box, Pose(seat)) for n, seat in SEATS.items()]
+        info = CameraInfo(header, 480, 640)
+        graph.client.send(topics.PEOPLE, People(header, Status.VALID, info, 1, people))
+        for person, seat in SEATS.items():
+            ray = normalised(minus(goals[person], seat))
+            gaze = Gaze(header, Status.VALID, seat, ray, 0.02, person=person)
+            graph.client.send(topics.PEOPLE_GAZE, gaze)
+
+    return show
+
+
+def test_the_example_turns_the_head_to_what_its_partner_attends_to(graph, example):
+    example("turn_head.py", "HeadTurner")
+    places = collect(graph, "geometry_msgs/msg/PointStamped", "look_at")
+    robot, toy = (target.pose.position for target in TARGETS)
+    goals = {1: toy, 2: toy}
+    show = two_people(graph, goals)
+
+    def call(stamp):
+        goals[2] = robot if time.time() % 1.5 < 1 else SEATS[1]
+        show(stamp)
+
+    def turned_to(x):
+        return lambda: places and places[-1].point.x == pytest.approx(x, abs=0.02)
+
+    look_until(graph, (40, 0), turned_to(SEATS[2][0]), also=call)
+    goals[2] = toy
+    look_until(graph, (40, 0), turned_to(toy[0]), also=show)
+
+
+def test_the_example_reads_attention_in_its_namespace_only(graph, example):
+    reader = example("read_attention.py", "Reader", namespace="/left")
+    left = replace(topics.ATTENTION, name="/left/attention")
+
+    def say(stamp):
+        graph.client.send(left, Attention(Header(stamp), Status.UNSURE))
+
+    look_until(graph, (0, 0), lambda: reader.answer, also=say)
+    assert reader.answer == "cannot tell"
+
+
+def test_ros4hri_hears_of_everyone(graph):
+    pytest.importorskip("hri_msgs.msg")
+    gazing = collect(graph, "hri_msgs/msg/Gaze", "/humans/interactions/gazing")
+    tracked = collect(graph, "hri_msgs/msg/IdsList", "/humans/faces/tracked")
+    regions = collect(
+        graph, "hri_msgs/msg/NormalizedRegionOfInterest2D", "/humans/faces/gazegraph_2/roi"
+    )
+    frames = graph.client.collect(TF)
+    show = two_people(graph, {1: SEATS[2], 2: TARGETS[0].pose.position})
+    pairs = {("gazegraph_1", "gazegraph_2"), ("gazegraph_2", "")}
+
+    def heard():
+        return regions and frames and pairs <= {(gaze.sender, gaze.receiver) for gaze in gazing}
+
+    look_until(graph, (40, 0), heard, also=show)
+    assert tracked[-1].ids == ["gazegraph_1", "gazegraph_2"]
+    assert (regions[-1].xmin, regions[-1].ymax) == (0.25, 0.5)
+    assert "gaze_gazegraph_2" in {one.child_frame_id for sent in frames for one in sent.transforms}
+
+
 def test_the_example_saves_the_persons_view(graph, example, tmp_path, monkeypatch):
     pytest.importorskip("cv_bridge")
     monkeypatch.chdir(tmp_path)
@@ -103,9 +184,10 @@ def test_tf_finds_the_person_from_the_robots_head(graph):
     from gazegraph.nodes.tf_lookup import TfLookup
 
     lookup = TfLookup(graph.client.node)
+    graph.client.publisher(topics.NARROW_WINDOW)
     gaze = look_until(graph, (0, 0), lambda: lookup.latest("head", "gaze_gazegraph"))
     assert gaze.transform.translation == pytest.approx((EYE[2], 0, 0), abs=1e-9)
-    assert lookup.latest("head", "narrow_optical_frame")
+    assert graph.wait(lambda: lookup.latest("head", "narrow_optical_frame"))
 
 
 def test_a_target_in_the_robots_base_is_found_when_the_head_has_turned(graph):

@@ -49,6 +49,23 @@ def to_parent(frame: Transform, point: Point) -> Point:
     return plus(frame.translation, rotate(frame.rotation, point))
 
 
+def chained(outer: Transform, inner: Transform) -> Transform:
+    """Return a frame that is given in `outer`, in the parent of `outer`."""
+    first, v, second, w = (
+        outer.rotation[:3],
+        outer.rotation[3],
+        inner.rotation[:3],
+        inner.rotation[3],
+    )
+    axis = plus(plus(cross(first, second), first, w), second, v)
+    return Transform(to_parent(outer, inner.translation), (*axis, v * w - dot(first, second)))
+
+
+def inverse(frame: Transform) -> Transform:
+    (x, y, z, w), back = frame.rotation, minus((0.0, 0.0, 0.0), frame.translation)
+    return Transform(rotate((-x, -y, -z, w), back), (-x, -y, -z, w))
+
+
 def blend(first: Transform, second: Transform, share: float) -> Transform:
     """Return the pose that lies `share` of the way between two nearby ones."""
     pairs = list(zip(first.rotation, second.rotation, strict=True))

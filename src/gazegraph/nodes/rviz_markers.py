@@ -12,7 +12,7 @@ from gazegraph.attention.scene import corners, frame_of
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.geometry.vectors import is_finite, minus, plus
 from gazegraph.messages.attention import Attention, Shape, Target
-from gazegraph.messages.base import Point, Status
+from gazegraph.messages.base import Point
 
 _LIFETIME = Duration(seconds=0.4).to_msg()
 _GAZE = ColorRGBA(r=0.9, g=0.62, b=0.0, a=1.0)
@@ -27,7 +27,7 @@ _FREE_RAY = 0.6
 def marker_array(state: Attention, targets: Sequence[Target], screen: ScreenGeometry | None) -> Any:
     """Return markers that lapse by themselves, so that nothing stale stays in view."""
     markers = []
-    if state.status == Status.VALID:
+    if is_finite(*state.direction):
         end = (
             state.point
             if is_finite(*state.point)

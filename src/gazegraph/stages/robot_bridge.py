@@ -1,20 +1,23 @@
 """The ``robot_bridge`` node. Its shell holds all that needs tf2, ROS4HRI or RViz messages."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 
-from gazegraph.attention.robot_frames import mount_frame
+from gazegraph.attention.audience import looked_at_person
+from gazegraph.attention.rig_frames import mount_frame
 from gazegraph.attention.scene import frame_of
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
+from gazegraph.graph.health import Level
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.graph.stage import Stage
 from gazegraph.messages.attention import Attention, Targets, Transform, TransformStamped
 from gazegraph.messages.base import Header
 from gazegraph.messages.face import Face
 from gazegraph.messages.gaze import Screen
+from gazegraph.messages.people import People
 from gazegraph.rig.rig_file import load_rig
 
 PERSON_FRAME = "person_"
@@ -46,7 +49,7 @@ class RobotBridgeParameters(Parameters):
 class RobotBridge(Stage[RobotBridgeParameters]):
     """Joins gaze to a robot: TF frames, targets in its frames, ROS4HRI and RViz markers.
 
-    It publishes ``/tf``, ``/tf_static``, ``/humans/interactions/gazing`` and ``rviz/markers``,
+    It publishes ``/tf``, ``/tf_static``, ``rviz/markers`` and ROS4HRI's topics under ``/humans``,
     each only while something subscribes.
     """
 
@@ -59,17 +62,26 @@ class RobotBridge(Stage[RobotBridgeParameters]):
             raise InputError("parameter mount must be six numbers: x, y, z, roll, pitch, yaw")
         if not re.fullmatch(r"([A-Za-z]\w*)?", parameters.face_id, re.ASCII):
             raise InputError("parameter face_id must be a letter, then letters, digits or _")
-        self._rig = load_rig(parameters.rig_file)
+        self.rig = load_rig(parameters.rig_file)
         self.targets = Targets(Header())
         self.screen: ScreenGeometry | None = None
         self.face: Face | None = None
         self.is_wanted: Callable[[], bool] = lambda: False
-        self.forward: Callable[[Attention], None] = lambda _: None
+        self.people: People | None = None
+        self.forward_subject: Callable[[Attention], None] = lambda _: None
+        self.forward_anyone: Callable[[Attention], None] = lambda _: None
+        self.forward_people: Callable[[People], None] = lambda _: None
         self.target_frames = self.advertise(topics.TARGET_FRAMES)
         self.subscribe(topics.ALL_TARGETS, self._on_targets)
         self.subscribe(topics.SCREEN, self._on_screen)
-        self.subscribe(topics.FACE, self._on_face, when=lambda: self.is_wanted())
-        self.subscribe(topics.ATTENTION, lambda a: self.forward(a), when=lambda: self.is_wanted())
+
+        def is_wanted() -> bool:
+            return self.is_wanted()
+
+        self.subscribe(topics.FACE, self._on_face, when=is_wanted)
+        self.subscribe(topics.PEOPLE, self._on_people, when=is_wanted)
+        self.subscribe(topics.ATTENTION, lambda a: self.forward_subject(a), when=is_wanted)
+        self.subscribe(topics.PEOPLE_ATTENTION, lambda a: self.forward_anyone(a), when=is_wanted)
 
     @property
     def gaze_frame(self) -> str:
@@ -82,20 +94,40 @@ class RobotBridge(Stage[RobotBridgeParameters]):
         frames.add(self.parameters.room_frame)
         return frames - {"", self.gaze_frame} if self.gaze_frame else set()
 
-    def rig_frames(self) -> list[TransformStamped]:
-        """Return the frames that never move against the gaze's."""
-        frames, own = [], self.gaze_frame
-        if own and self.parameters.parent_frame:
-            frames.append(mount_frame(self.parameters.parent_frame, own, self.parameters.mount))
-        for camera in self._rig.narrow if own == self._rig.wide.frame_id else ():
-            pose = Transform(camera.pose.position, camera.pose.orientation)
-            frames.append(TransformStamped(Header(0, own), camera.frame_id, pose))
+    def rig_frames(
+        self, known: Mapping[str, TransformStamped], running: Container[str]
+    ) -> list[TransformStamped]:
+        """Return the frames that never move against the gaze's, and that no one else gives.
+
+        `known` holds other nodes' static frames by child, and `running` narrow cameras' names.
+        """
+        own, given = self.gaze_frame, self.parameters
+        if not own:
+            return []
+        # The rig's name for the wide camera's frame, which RViz's layout takes as fixed.
+        poses = {self.rig.wide.frame_id: Transform()}
+        for camera in self.rig.narrow:
+            if camera.name in running:
+                poses[camera.frame_id] = Transform(camera.pose.position, camera.pose.orientation)
+        frames = [
+            TransformStamped(Header(0, own), name, pose)
+            for name, pose in poses.items()
+            if name != own and name not in known
+        ]
+        self.health.clear("mount")
+        if given.parent_frame:
+            try:
+                frames.insert(0, mount_frame(given.parent_frame, own, given.mount, known))
+            except InputError as error:
+                self.health.report("mount", str(error), Level.WARN)
         return frames
 
-    def receiver(self, state: Attention) -> str | None:
-        """Return the ROS4HRI id of whom the person is looking at, or None if it is nobody."""
+    def receiver(self, state: Attention) -> str | int | None:
+        """Return whom the person is looking at: a ROS4HRI id, an id in `People`, or None."""
         if state.eye_contact:
             return ROBOT
+        if (person := looked_at_person(state.target)) is not None:
+            return person
         for target in self.targets.targets:
             if target.name == state.target and target.frame_id.startswith(PERSON_FRAME):
                 return target.frame_id.removeprefix(PERSON_FRAME) or None
@@ -106,6 +138,10 @@ class RobotBridge(Stage[RobotBridgeParameters]):
 
     def _on_screen(self, screen: Screen) -> None:
         self.screen = ScreenGeometry.from_message(screen)
+
+    def _on_people(self, people: People) -> None:
+        self.people = people
+        self.forward_people(people)
 
     def _on_face(self, face: Face) -> None:
         self.face = face
