@@ -100,15 +100,18 @@ class Estimator:
         return sitter.answer(glimpse, learns=not self._has_studied)
 
     def _teach_lights(self, who: int) -> Floats | None:
-        looks = []
+        looks, sitter = [], self.sitter(who)
+        fixating = sitter.profile and sitter.profile.fixating
         for look in self._looks[who]:
             if limbi := look.glimpse.found().values():
                 eyes = [limbus_from_camera(eye) + eye.view.camera_pose.position for eye in limbi]
                 origin = np.mean(eyes, axis=0)
                 looks.append(
-                    (Sightline(origin).angles(look.target - origin), spots_of(look.glimpse))
+                    (
+                        Sightline(origin).angles(look.target - origin),
+                        spots_of(look.glimpse, fixating),
+                    )
                 )
-        lights = self.sitter(who).lights
-        offset = lights.offset_of_looks(looks)
-        lights.set_looks(offset)
+        offset = sitter.lights.offset_of_looks(looks)
+        sitter.lights.set_looks(offset)
         return offset

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -54,7 +55,7 @@ class Sitter:
 
     def enter(self, room: Room) -> None:
         """Start afresh with a room's lights."""
-        self.lights = LightsReader(self._who, room, self._fixating)
+        self.lights = LightsReader(self._who, room)
 
     def offer_shapes(self, glimpse: Glimpse) -> None:
         """Learn the eyes' traits only from irises whose outlines are good enough."""
@@ -82,7 +83,8 @@ class Sitter:
             cues.append(appearance_cue(face, sightline, self.profile and self.profile.appearance))
         cue = weighed(*cues) if len(cues) > 1 else cues[0]
         if not self._is_paper and cue.weights.get("head", 0) < 1:
-            cue = self.lights.refine(cue, spots_of(glimpse), glimpse.stamp, learns=learns)
+            spots = partial(spots_of, glimpse, self._fixating)
+            cue = self.lights.refine(cue, spots, glimpse.stamp, learns=learns)
             followed = self.lights.followed if followed == FollowedEye.BOTH else followed
 
         direction = sightline.direction(cue.angles)
@@ -147,10 +149,11 @@ class Sitter:
         return doubt**2 + sees_only_turned * _TURNED_EYE_VARIANCE
 
 
-def spots_of(glimpse: Glimpse) -> list[Spots]:
-    """Return the highlights of each eye that has any."""
+def spots_of(glimpse: Glimpse, fixating: Side | None = None) -> list[Spots]:
+    """Return the highlights of each eye that has any, and is not known to be turned."""
     pose, eyes = glimpse.room_pose, glimpse.found(accuracy.LIGHTS_FROM_PX).values()
-    return [Spots(eye, pose) for eye in eyes if len(eye.highlights)] if pose else []
+    lit = (eye for eye in eyes if len(eye.highlights) and fixating in (None, eye.view.side))
+    return [Spots(eye, pose) for eye in lit] if pose else []
 
 
 def _refusal(glimpse: Glimpse, has_shape: bool, has_face: bool) -> Status:

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from gazegraph.arrays import Floats, Mask
+from gazegraph.arrays import Floats
 from gazegraph.corneal.lights.spots import Spots
 
 SCATTER = math.radians(1.8)
 """Of a highlight's place against the others', from eye to eye."""
 SAME_SPOT = 3 * SCATTER
+LIKELY = 0.5
 _STRAYS = 1.0
 """Highlights of no known light, in a square radian."""
 _SUREST_SEEN, _SEEN_OUT_OF_REACH = 0.9, 0.1
@@ -46,7 +48,7 @@ class Match:
     """That this is the right reading, and no stray or other light."""
     odds: float
     """For it, against none of the lights being there."""
-    used: Mask
+    lights: list[Light]
 
 
 def match(
@@ -80,17 +82,17 @@ def match(
     used = per_light[best] > 1
     if not used.any():
         return None
-    votes, weights = shifts[used, odds[best, used].argmax(axis=1)], _vote_weights(lights, used)
+    # Bright highlights are placed best.
+    claimed = odds[best, used].argmax(axis=1)
+    votes, weights = (
+        shifts[used, claimed],
+        spots.strengths[claimed] / spots.strengths[claimed].sum(),
+    )
     shift = weights @ votes
     alike_trials = ((trials - shift) ** 2).sum(axis=1) < SAME_SPOT**2
     chance = scores[alike_trials].sum() / (1 + scores.sum())
-    return Match(shift, weights @ (votes - shift) ** 2, float(chance), float(scores[best]), used)
-
-
-def _vote_weights(lights: Sequence[Light], used: Mask) -> Floats:
-    """Bright highlights are placed best."""
-    strengths = np.nan_to_num([light.strength for light in lights], nan=1.0)[used]
-    return np.asarray(strengths / strengths.sum())
+    scatter, shown = weights @ (votes - shift) ** 2, list(compress(lights, used))
+    return Match(shift, scatter, float(chance), float(scores[best]), shown)
 
 
 def _density(offsets: Floats, variances: Floats) -> Floats:

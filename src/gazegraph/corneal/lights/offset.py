@@ -54,6 +54,9 @@ class Offset:
         self._total = self._total + share - self._shares.get(who, 0)
         self._shares[who] = share
 
+    def drop_share(self, who: int) -> None:
+        self._total = self._total - self._shares.pop(who, 0)
+
     def close_share(self, who: int) -> None:
         """Keep a person's share in the pools, with nothing that says whose it was."""
         self._shares.pop(who, None)

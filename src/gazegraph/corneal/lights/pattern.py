@@ -1,6 +1,7 @@
 """Lights that shine together, and where they lie against each other."""
 
 import math
+from statistics import harmonic_mean
 
 import numpy as np
 
@@ -16,9 +17,9 @@ _SHARE_MEMORY, _PLACE_MEMORY = 20, 60
 """In sightings."""
 _USUAL_DISTANCE = 2.0
 _BESIDE_CAMERA = math.cos(math.radians(30))
-"""A light this near the camera in direction is taken to stand beside it, as a screen does."""
-_NEARNESS_SPREAD = 0.4
-"""Of one over a light's distance in metres, where that is a guess."""
+"""A light this near the camera in direction may as well stand beside it, as a screen does."""
+_NEARNESS_SPREAD = 0.6
+"""Of one over a light's distance, as a share of the guess."""
 _TURN_PER_LIGHT_ANGLE = 0.73
 """A light that moves by an angle fakes this share of it as a turn of the eye."""
 
@@ -43,9 +44,10 @@ class Pattern:
         guessed = [light.position for light in self.steady if not light.is_measured]
         if not guessed or learnt_at is None:
             return 0.0
-        moved, way = seat - learnt_at, unit(np.mean(guessed, axis=0) - seat)
-        sideways = moved @ moved - (moved @ way) ** 2
-        return float(sideways / 2 * (_NEARNESS_SPREAD * _TURN_PER_LIGHT_ANGLE) ** 2)
+        moved, ways = seat - learnt_at, np.array(guessed) - seat
+        squares = (ways**2).sum(axis=1)
+        turns = (moved @ moved - (ways @ moved) ** 2 / squares) / squares
+        return float(turns.mean() / 2 * (_NEARNESS_SPREAD * _TURN_PER_LIGHT_ANGLE) ** 2)
 
     def learn(self, spots: Spots, tilt: Floats) -> None:
         """Take in the highlights of an eye whose tilt is known: refine, add and drop lights."""
@@ -65,7 +67,9 @@ class Pattern:
         self.lights = [light for light in self.lights if light.seen_share > _GONE_SHARE]
         for index in np.flatnonzero(unclaimed)[: MOST_LIGHTS - len(self.lights)]:
             is_beside = directions[index] @ spots.towards_camera() > _BESIDE_CAMERA
-            distance = spots.distance if is_beside else _USUAL_DISTANCE
+            distance = harmonic_mean(
+                [spots.distance if is_beside else _USUAL_DISTANCE, _USUAL_DISTANCE]
+            )
             position = spots.seat + distance * directions[index]
             self.lights.append(Light(position, float(spots.strengths[index]), sightings=1))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from gazegraph.arrays import Floats
 
-_MEMORY = 60
+_MEMORY = 200
 """In independent looks."""
 
 
