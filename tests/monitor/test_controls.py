@@ -156,6 +156,8 @@ def test_a_dead_recorder_shows_to_a_page_that_is_opened_later(lab, monkeypatch):
 
 def test_a_replay_is_named(lab):
     lab.send(topics.PLAYBACK, Playback(header(0), "/data/study/P01", 2.0, 60.0))
+    lab.look(0.5, late=20)
+    assert lab.page()["delay"] is None
     assert lab.page()["playback"] == {
         "bag": "study/P01",
         "position": 2,

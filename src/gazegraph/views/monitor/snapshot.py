@@ -49,7 +49,7 @@ def overview(latest: Latest, now: int) -> Document:
     lens, warp = latest.last(topics.LENS_STATE), latest.last(topics.RECALIBRATION)
     valid = [sample.status == Status.VALID for sample in latest.trace()]
     gaze, playback = latest.last(topics.GAZE), latest.last(topics.PLAYBACK)
-    delay = now - gaze.header.stamp if gaze else -1
+    delay = now - gaze.header.stamp if gaze and not playback else -1
     player = latest.roster.offering(topics.PLAYBACK.name)
     finished = player.node if player and playback and playback.ended else None
     return {

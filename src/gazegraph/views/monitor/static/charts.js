@@ -108,7 +108,8 @@ export function drawTrace(canvas, samples, looks) {
   const x = (time) => Math.max(margin, width - ((now - time) / TRACE_SECONDS) * (width - margin));
   const y = (degrees) => band + 4 + ((degrees - low) / (high - low)) * (height - band - 10);
 
-  for (const degrees of gridSteps(low, high, high - low > 50 ? 20 : 10)) {
+  const step = GRID_DEGREES * Math.ceil(LABEL_PX / Math.max(y(GRID_DEGREES) - y(0), 1));
+  for (const degrees of gridSteps(low, high, step)) {
     line(context, [[margin, y(degrees)], [width, y(degrees)]], "line");
     label(context, `${degrees}°`, [margin - 6, y(degrees)], "quiet", "right");
   }

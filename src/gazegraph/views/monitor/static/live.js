@@ -87,7 +87,7 @@ function showAttention(attention) {
 }
 
 function showStatus(status) {
-  if (overview.playback?.ended) setPill($("status"), "Ended");
+  if (!status && overview.playback?.ended) setPill($("status"), "Ended");
   else if (status && overview.delay > LATE_SECONDS) setPill($("status"), `Gaze is ${overview.delay.toFixed(1)} s late`, "warn");
   else if (status === "VALID") setPill($("status"), "Tracking", "good");
   else setPill($("status"), sentence(inWords(status ?? "no gaze")), "warn");

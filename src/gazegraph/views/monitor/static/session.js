@@ -18,7 +18,7 @@ export function showRecording({ session: said, recorder = "unheard" } = {}) {
 export function showSession(overview) {
   ({ session } = overview);
   showRecording(overview);
-  $("session").hidden = !session || Boolean(overview.playback);
+  $("session").hidden = !session || Boolean(overview.playback && !overview.calibration);
   $("participant-now").textContent = session?.participant ?? "";
   $("terms").textContent = overview.terms?.attribution ?? "";
   if (!session) return;
