@@ -130,6 +130,23 @@ def test_trials_from_the_experiments_own_messages(tmp_path):
     ]
 
 
+def test_a_table_without_times_describes_the_files_own_trials(tmp_path):
+    x, times = np.repeat([250.0, 750, 250], 100), np.tile(np.arange(100) / 100, 3)
+    file, table = write_gaze(tmp_path / "a.csv", x, times), tmp_path / "t.csv"
+    table.write_text("trial,stimulus,kind\n3,cat,new\n2,cat,old\n")
+    options = {"targets": {"stimuli": {"cat": LEFT["targets"]}}, "trials": table, **SIZES}
+    rows = looking_time(file, **options).filter(target="left")[1:]
+    assert rows.select("trial", "kind", "share").rows() == [("2", "old", 0), ("3", "new", 1)]
+    for text, problem in {
+        "trial,start_s,end_s\n1,0,1\n2,0,1": "time starts again",
+        "trial,start_ms,end_ms\n1,0,1000": "start_s and end_s, in seconds",
+        "trial,kind\nfirst,new": "which has 1, 2, 3",
+    }.items():
+        table.write_text(text)
+        with pytest.raises(InputError, match=problem):
+            looking_time(file, **options)
+
+
 def test_pupil_size_has_no_blinks_and_a_baseline(tmp_path):
     size, x = np.interp(np.arange(300), [50, 100], [3, 4]), np.full(300, 500.0)
     size[197:200], size[215:220], x[200:215], size[250] = 3.1, 3.3, np.nan, 8

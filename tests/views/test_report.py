@@ -145,7 +145,7 @@ def test_a_study_of_gaze_files(tmp_path, gazegraph, monkeypatch):
     text = Page(tmp_path / "r.html").text
     for said in (
         "3 trials kept, of 4",
-        "condition: <b>hard familiar 1.50 s 75% 1",
+        "condition: <b>hard familiar 1.50 s 75% 75% 1",
         "condition: easy familiar 0.75 ± 0.25 s",
         "P2 trial second less than 0.8 of the time tracked 50%",
         "P3 P3/gaze.csv",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from gazegraph.analysis.results import Results
+from gazegraph.analysis.spans import condition_names
 
 MOST_LEVELS = 8
 """A column with more values than this is taken for a covariate, and not for a condition."""
@@ -19,6 +20,7 @@ class Sums:
 
     participant: str
     looking: pl.DataFrame
+    preference: pl.DataFrame
     course: pl.DataFrame
     pupil: pl.DataFrame
     covariates: list[str]
@@ -27,7 +29,7 @@ class Sums:
     def of(cls, results: Results) -> "Sums":
         trials = results.recording.trials
         levels = {ALL_TRIALS: [""] * len(trials), "stimulus": [trial.stimulus for trial in trials]}
-        for name in {name: None for trial in trials for name in trial.conditions}:
+        for name in condition_names(trials):
             levels[name] = [trial.conditions.get(name, "") for trial in trials]
         covariates = [name for name, own in levels.items() if len(set(own)) > MOST_LEVELS]
         groups = pl.DataFrame(
@@ -54,9 +56,11 @@ class Sums:
             .filter(early)
             .with_columns(target=pl.lit(results.recording.gaze.pupil_unit))
         )
+        looking = results.rows("looking").filter(targets)
         return cls(
             results.participant,
-            summed(results.rows("looking").filter(targets), ["target"], "share", "looking_s"),
+            summed(looking, ["target"], "share", "looking_s"),
+            summed(looking, ["target"], "share_of_targets"),
             summed(
                 results.rows("time_course").filter(targets, early), ["target", "bin_s"], "share"
             ),

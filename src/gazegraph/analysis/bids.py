@@ -16,7 +16,7 @@ import polars as pl
 from gazegraph import __version__
 from gazegraph.analysis.inputs import RESULT_MARK, is_result_folder
 from gazegraph.analysis.recording import Recording
-from gazegraph.analysis.spans import edges
+from gazegraph.analysis.spans import condition_names, edges
 from gazegraph.arrays import Floats
 from gazegraph.errors import InputError
 from gazegraph.files.storage import atomic_write, write_text
@@ -172,7 +172,7 @@ def _write_trials(stem: Path, recording: Recording, task: str, in_pixels: bool) 
         "stimulus": [trial.stimulus for trial in trials],
     }
     sidecar: dict[str, Any] = {"TaskName": task, "stimulus": {"Description": "What was shown"}}
-    for name in {name: None for trial in trials for name in trial.conditions}:
+    for name in condition_names(trials):
         # BIDS gives these names a meaning and a type of its own.
         reserved = name in (*columns, "response_time", "HED", "stim_file", "channel")
         key = "trial_" * reserved + " ".join(name.split())

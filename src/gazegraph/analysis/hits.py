@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazegraph.analysis.recording import Hits, Recording
-from gazegraph.analysis.spans import Span
+from gazegraph.analysis.spans import Span, by_label, edges
+from gazegraph.analysis.timeline import ranges
 from gazegraph.arrays import Integers, Mask, triple
 from gazegraph.attention.outlines import judge
 from gazegraph.attention.scene import Scene
@@ -32,11 +33,6 @@ def stimulus_key(name: str) -> str:
     return _MEDIA_SUFFIX.sub("", name_key(name))
 
 
-def showings(recording: Recording) -> list[Span]:
-    """Return the stimuli, and under their own names the trials that have none."""
-    return [*recording.stimuli, *(trial for trial in recording.trials if not trial.stimulus)]
-
-
 def named_hits(
     recording: Recording, names: NDArray[Any], targets: Sequence[str], unsure: Mask
 ) -> Hits:
@@ -53,18 +49,19 @@ def find_hits(recording: Recording, file: TargetsFile) -> Hits:
     unsure = np.zeros(len(recording.stamps), bool)
     always = {name: t for name, t in file.targets.items() if isinstance(t, Target)}
     judged = np.full(len(recording.stamps), "", object)
-    for span, onset, named in _in_force(recording, file):
-        first, stop = recording.timeline.rows(np.array([span.start, span.end]))
-        rows = first + np.flatnonzero(recording.valid[first:stop])
+    for spans, onsets, named in _in_force(recording, file):
+        rows, windows = ranges(recording.timeline.rows(edges(spans)))
+        seconds = (recording.stamps[rows] - onsets.repeat(np.diff(windows)[:, 0])) / SECOND
+        rows, seconds = rows[recording.valid[rows]], seconds[recording.valid[rows]]
         in_space = {name: t for name, t in named.items() if isinstance(t, Target)}
         if in_space:
             judged[rows], unsure[rows] = _judge(recording, rows, [*(always | in_space).values()])
-        seconds = (recording.stamps[rows] - onset) / SECOND
+        points = recording.points[rows]
         for name, target in named.items():
-            shown[name].append(span)
+            shown[name] += spans
             if isinstance(target, Area):
                 _check_points(recording, name)
-                found[name].append(rows[target.holds(recording.points[rows], seconds)])
+                found[name].append(rows[target.holds(points, seconds)])
     for name in set(judged) - {""}:
         found[name].append(np.flatnonzero(judged == name))
     none = np.empty(0, np.int64)
@@ -73,14 +70,18 @@ def find_hits(recording: Recording, file: TargetsFile) -> Hits:
     return hits
 
 
-def _in_force(recording: Recording, file: TargetsFile) -> Iterator[tuple[Span, int, Named]]:
-    """Yield each span with targets, and the stamp from which their movement counts."""
+def _in_force(
+    recording: Recording, file: TargetsFile
+) -> Iterator[tuple[list[Span], Integers, Named]]:
+    """Yield the spans that share some targets, and the stamps from which their movement counts."""
     if file.targets:
-        yield recording.whole, recording.zero, file.targets
+        yield [recording.whole], np.array([recording.zero]), file.targets
     by_key = {stimulus_key(name): named for name, named in file.stimuli.items()}
-    for span in showings(recording) if by_key else ():
-        if named := file.stimuli.get(span.label) or by_key.get(stimulus_key(span.label)):
-            yield span, span.start, named
+    # A trial that names no stimulus may itself be named like one.
+    shown = [*recording.stimuli, *(trial for trial in recording.trials if not trial.stimulus)]
+    for label, spans in by_label(shown if by_key else ()).items():
+        if named := file.stimuli.get(label) or by_key.get(stimulus_key(label)):
+            yield spans, edges(spans)[:, 0], named
 
 
 def _check_points(recording: Recording, name: str) -> None:

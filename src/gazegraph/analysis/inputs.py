@@ -1,6 +1,7 @@
 """The bags, gaze files and results of ``track`` among files and folders, and their names."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -73,8 +74,12 @@ def find_inputs(
     if not found:
         raise InputError("give a bag, a gaze file or a folder")
     files = [path for path, _, _ in found.values()]
+    counts = Counter(file for _, _, file in found.values())
     labels = zip(found.values(), distinct_names(files), _telling_parts(files), strict=True)
-    return [Input(*entry, name, participant) for entry, name, participant in labels]
+    return [
+        Input(path, kind, file if counts[file] == 1 else path.as_posix(), name, participant)
+        for (path, kind, file), name, participant in labels
+    ]
 
 
 def _search(
@@ -120,6 +125,7 @@ def _telling_parts(paths: Sequence[Path]) -> list[str]:
         parts = [own[1:] for own in parts]
     while all(len(own) > 1 and own[-1] == parts[0][-1] for own in parts):
         parts = [own[:-1] for own in parts]
-    firsts = [own[0] for own in parts]
-    names = firsts if len(set(firsts)) == len(parts) else ["/".join(own) for own in parts]
-    return names if len(set(names)) == len(parts) else distinct_names(paths)
+    choices = [[own[0] for own in parts]]
+    if len(set(map(len, parts))) == 1:
+        choices.append(["/".join(own) for own in parts])
+    return next((c for c in choices if len(set(c)) == len(parts)), None) or distinct_names(paths)

@@ -204,16 +204,17 @@ def time_bins(recording: Recording, spans: list[Span], bin_seconds: float) -> pl
 
     The first span, the whole recording, is cut only if it is alone. A bin holds a sample or more.
     """
-    width, parts = round(bin_seconds * SECOND), []
-    windows = recording.timeline.rows(edges(spans)).tolist()
-    for index in range(len(spans) > 1, len(spans)):
-        first, stop = windows[index]
-        numbers = (recording.stamps[first:stop] - spans[index].start) // width
-        rows = np.flatnonzero(np.diff(numbers, prepend=-1, append=-1))
-        parts.append(
-            (np.full_like(rows[1:], index), numbers[rows[:-1]], first + rows[:-1], first + rows[1:])
-        )
-    span, number, first_rows, stop_rows = map(np.concatenate, zip(*parts, strict=True))
+    width, skipped = round(bin_seconds * SECOND), int(len(spans) > 1)
+    stamps = edges(spans[skipped:])
+    rows, windows = ranges(recording.timeline.rows(stamps))
+    span = np.arange(len(stamps)).repeat(np.diff(windows)[:, 0])
+    number = (recording.stamps[rows] - stamps[span, 0]) // width
+    begins = (np.diff(number, prepend=-1) != 0) | (np.diff(span, prepend=-1) != 0)
     return pl.DataFrame(
-        {"span": span, "bin_s": number * width / SECOND, "first": first_rows, "stop": stop_rows}
+        {
+            "span": span[begins] + skipped,
+            "bin_s": number[begins] * width / SECOND,
+            "first": rows[begins],
+            "stop": rows[np.roll(begins, -1)] + 1,
+        }
     )

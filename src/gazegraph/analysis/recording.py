@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from gazegraph.analysis.pupil import without_blinks
-from gazegraph.analysis.spans import Span
+from gazegraph.analysis.spans import Span, stimuli_of
 from gazegraph.analysis.timeline import Runs, Timeline
 from gazegraph.arrays import Floats, Integers, Mask
 from gazegraph.geometry.screen import ScreenGeometry
@@ -21,6 +21,8 @@ from gazegraph.saccades.events import Event
 
 if TYPE_CHECKING:
     from gazegraph.analysis.sources.bag_record import BagRecord
+
+_USUAL_ASPECT = 16 / 9
 
 
 @dataclass
@@ -91,8 +93,7 @@ class Recording:
             )
             for trial in trials
         ]
-        named = [Span(t.stimulus, t.start, t.end) for t in self.trials if t.stimulus]
-        self.stimuli = named or self.stimuli
+        self.stimuli = stimuli_of(self.trials) or self.stimuli
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -105,6 +106,19 @@ class Recording:
     @cached_property
     def valid(self) -> Mask:
         return np.asarray(self.status == Status.VALID)
+
+    @cached_property
+    def screen_px(self) -> Floats | None:
+        """The screen's resolution, which a file may give without its size."""
+        if self.screen and self.screen.width_px:
+            return self.screen.size_px
+        return None if self.gaze.screen_px is None else np.array(self.gaze.screen_px, float)
+
+    @cached_property
+    def aspect(self) -> float:
+        """The screen's width over its height."""
+        size = self.screen.size if self.screen else self.screen_px
+        return _USUAL_ASPECT if size is None else float(size[0] / size[1])
 
     @cached_property
     def has_points(self) -> bool:

@@ -1,6 +1,5 @@
 """One recording's rows of the study's tables."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from gazegraph.analysis.accuracy import screen_point
-from gazegraph.analysis.hits import find_hits, showings, stimulus_key
+from gazegraph.analysis.hits import find_hits, stimulus_key
 from gazegraph.analysis.inputs import Input, Kind
 from gazegraph.analysis.looking import Looking, time_bins
 from gazegraph.analysis.options import StudyOptions
 from gazegraph.analysis.recording import Recording
-from gazegraph.analysis.spans import Span, edges
+from gazegraph.analysis.spans import Span, condition_names, edges
 from gazegraph.analysis.summary import summarise
 from gazegraph.analysis.timeline import means
 from gazegraph.arrays import Floats
@@ -92,17 +91,17 @@ class Results:
 
     def stimuli_without_targets(self) -> list[str]:
         known = set(map(stimulus_key, self.targets.stimuli if self.targets else ()))
-        shown = dict.fromkeys(span.label for span in showings(self.recording)) if known else {}
-        return [name for name in shown if stimulus_key(name) not in known]
+        shown = dict.fromkeys(span.label for span in self.pictured()) if known else {}
+        return [name for name in shown if name and stimulus_key(name) not in known]
 
     def pictured(self) -> list[Span]:
-        """Return the showings of stimuli, less those of a point to look at; or else the whole."""
+        """Return the showings of stimuli, less points to look at; or else trials; or the whole."""
         shown = [
             span
-            for span in showings(self.recording)
-            if span.label and not (span.marker and np.isfinite(screen_point(span.marker)).all())
+            for span in self.recording.stimuli
+            if not (span.marker and np.isfinite(screen_point(span.marker)).all())
         ]
-        return shown or [self.recording.whole]
+        return shown or self.recording.trials or [self.recording.whole]
 
     @cached_property
     def _bins(self) -> pl.DataFrame:
@@ -146,16 +145,14 @@ class Results:
     def _keyed(self, rows: pl.DataFrame) -> pl.DataFrame:
         """A condition that is named like a result, such as ``target``, becomes ``trial_target``."""
         taken = {*self._keys.columns, *self.summary.columns, *rows.columns, *_OTHER_TABLES_COLUMNS}
-        conditions: Mapping[str, None] = {n: None for span in self.spans for n in span.conditions}
-        keys = self._keys.hstack(
-            [
-                pl.Series(
-                    f"trial_{name}" if name.lower() in taken else name,
-                    [span.conditions.get(name, "") for span in self.spans],
-                )
-                for name in conditions
-            ]
-        )
+        keys = self._keys
+        for name in condition_names(self.spans):
+            column = name
+            while column.lower() in taken or column in keys.columns:
+                column = f"trial_{column}"
+            keys = keys.hstack(
+                [pl.Series(column, [s.conditions.get(name, "") for s in self.spans])]
+            )
         table = keys[rows["span"]].hstack(rows.drop("span"))
         return table.with_columns(pl.col(pl.Float64).fill_nan(None))
 

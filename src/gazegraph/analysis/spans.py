@@ -51,6 +51,21 @@ def spans(markers: Iterable[Marker], begin: MarkerKind, end: MarkerKind, whole: 
     return found
 
 
+def by_label(stretches: Iterable[Span]) -> dict[str, list[Span]]:
+    found: dict[str, list[Span]] = {}
+    for span in stretches:
+        found.setdefault(span.label, []).append(span)
+    return found
+
+
+def condition_names(trials: Iterable[Span]) -> list[str]:
+    return list({name: None for trial in trials for name in trial.conditions})
+
+
+def stimuli_of(trials: Iterable[Span]) -> list[Span]:
+    return [Span(trial.stimulus, trial.start, trial.end) for trial in trials if trial.stimulus]
+
+
 def edges(stretches: Sequence[Span]) -> Integers:
     """Return the (n, 2) starts and ends."""
     return np.array([(span.start, span.end) for span in stretches], np.int64).reshape(-1, 2)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from gazegraph.analysis.results import Results
-from gazegraph.analysis.spans import Span, edges
+from gazegraph.analysis.spans import by_label, edges
 from gazegraph.analysis.timeline import means, ranges
 from gazegraph.arrays import Floats
 from gazegraph.messages.base import SECOND
@@ -14,7 +14,6 @@ CELLS = 96, 54
 """Across and down the screen."""
 MOST_PATHS = 8
 _MOST_FIXATIONS = 60
-_USUAL_SHAPE = 16 / 9
 
 
 @dataclass
@@ -34,21 +33,18 @@ class StimulusGaze:
 
 def gaze_by_stimulus(results: Results, most: int | None = None) -> dict[str, StimulusGaze]:
     """Leave out what is excluded. The path is of the first showing, up to 60 fixations."""
-    recording, screen = results.recording, results.recording.screen
+    recording = results.recording
     if not np.isfinite(recording.points).any() or results.summary["excluded"][0]:
         return {}
     timeline, kept = recording.timeline, recording.valid.copy()
     left_out = timeline.rows(edges(results.spans))[results.summary["excluded"].to_numpy()]
     kept[ranges(left_out)[0]] = False
-    shown: dict[str, list[Span]] = {}
-    for span in results.pictured():
-        shown.setdefault(span.label, []).append(span)
     fixations, found = recording.event_runs("fixation"), {}
     windows = np.column_stack([fixations.first, fixations.stop])
     places = np.column_stack(
         [*(means(axis, windows) for axis in recording.points.T), fixations.seconds(windows)]
     )
-    for name, spans in list(shown.items())[:most]:
+    for name, spans in list(by_label(results.pictured()).items())[:most]:
         own = timeline.rows(edges(spans))
         rows = ranges(own)[0]
         if len(rows := rows[kept[rows]]):
@@ -56,8 +52,7 @@ def gaze_by_stimulus(results: Results, most: int | None = None) -> dict[str, Sti
             seconds = np.histogramdd(recording.points[rows], CELLS, [(0, 1)] * 2, weights=lengths)
             first, stop = own[(own[:, 1] > rows[0]).argmax()]
             path = places[(fixations.stop > first) & (fixations.first < stop)][:_MOST_FIXATIONS]
-            aspect = screen.size[0] / screen.size[1] if screen else _USUAL_SHAPE
-            found[name] = StimulusGaze(aspect, seconds[0].T, [path])
+            found[name] = StimulusGaze(recording.aspect, seconds[0].T, [path])
     return found
 
 

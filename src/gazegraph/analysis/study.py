@@ -1,6 +1,5 @@
 """A study: its inputs, how to read each, and work on them all."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -13,18 +12,16 @@ import polars as pl
 
 from gazegraph.analysis.inputs import STUDY_TABLES, Input, Kind, find_inputs
 from gazegraph.analysis.options import StudyOptions
-from gazegraph.analysis.recording import Recording
 from gazegraph.analysis.results import Results
 from gazegraph.analysis.sources.bag import read_bag
 from gazegraph.analysis.sources.gaze_file import from_gaze
 from gazegraph.analysis.sources.track import read_track_result
-from gazegraph.analysis.spans import spans
 from gazegraph.analysis.trial_table import Listed, read_trials
+from gazegraph.analysis.trials import take_listed, take_messages
 from gazegraph.attention.targets_file import TargetsFile, parse_targets, read_targets_file
 from gazegraph.errors import InputError
 from gazegraph.files.spread import Job, spread, tell
 from gazegraph.graph.topics import Topic
-from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_reader import Bag, NoDataError
 from gazegraph.recordings.gaze_files import read_gaze_file
 
@@ -35,7 +32,6 @@ Work = Callable[[Results, Bag | None], T]
 
 _BYTES_WORTH_A_PROCESS = 2**23
 _BYTES_PER_WORKER, _BYTES_PER_WORKER_ON_BAGS = 2**30, 2**32
-_LONGEST_TRIAL_SECONDS = 600
 _NAMED_IN_A_NOTE = 8
 
 
@@ -170,9 +166,9 @@ class _Reader:
                 recordings = [from_gaze(read_gaze_file(source.path, options.gaze))]
             for recording in recordings:
                 if listed:
-                    _take_listed(recording, listed)
+                    take_listed(recording, listed)
                 elif options.trial_start:
-                    _take_messages(recording, options.trial_start, options.trial_end)
+                    take_messages(recording, options.trial_start, options.trial_end)
             everyone = (
                 Results(source, each, self.targets, options, each is recordings[0])
                 for each in recordings
@@ -194,41 +190,6 @@ class _Reader:
                 file * bool(recording.bag and recording.bag.clock)
             ),
         }
-
-
-def _take_listed(recording: Recording, listed: Listed) -> None:
-    """A bag's trials count from its first sample, as its tables do, or else are in ROS time."""
-    whole, recording.participant = recording.whole, listed.participant or recording.participant
-    for zero in (recording.zero, 0):
-        recording.take_trials(listed.trials, zero)
-        trials = recording.trials
-        too_long = any(t.seconds > max(2 * whole.seconds, _LONGEST_TRIAL_SECONDS) for t in trials)
-        if not trials or (
-            any(t.start < whole.end and t.end > whole.start for t in trials) and not too_long
-        ):
-            return
-    start, end = recording.seconds(whole.start), recording.seconds(whole.end)
-    raise InputError(
-        f"the trials of {recording.gaze.path} do not fit it: start_s and end_s are seconds on its "
-        f"own clock, which runs from {start:.3f} to {end:.3f}"
-    )
-
-
-def _take_messages(recording: Recording, start: str, end: str) -> None:
-    begins, ends = (re.compile(rf"\s*{re.escape(words)}(.*)", re.I) for words in (start, end))
-    markers: list[Marker] = []
-    for marker in recording.markers:
-        began, ended = begins.match(marker.label), end and ends.match(marker.label)
-        if ended and markers and not (began and len(start) > len(end)):
-            markers.append(Marker(marker.header, MarkerKind.TRIAL_END))
-        elif began and not (ended and len(end) > len(start)):
-            markers.append(Marker(marker.header, MarkerKind.TRIAL_START, began[1].strip(" :=_")))
-    found = spans(markers, MarkerKind.TRIAL_START, MarkerKind.TRIAL_END, recording.whole)
-    recording.trials = [
-        replace(span, label=str(number), stimulus=span.label, marker=None)
-        for number, span in enumerate(found, 1)
-    ]
-    recording.stimuli = [span for span in found if span.label]
 
 
 def looking_time(paths: Paths, table: str = "looking", **options: Any) -> pl.DataFrame:

@@ -21,8 +21,8 @@ Columns = dict[str, Any]
 
 
 def samples_table(recording: Recording, looking: Looking) -> Columns:
-    stamps, screen, rays = recording.stamps, recording.screen, recording.rays
-    pixels = recording.points * (screen.size_px if screen and screen.width_px else nan)
+    stamps, size, rays = recording.stamps, recording.screen_px, recording.rays
+    pixels = recording.points * (nan if size is None else size)
     extra = dict(recording.extra or eye_columns(recording))
     columns = {"t_s": recording.seconds(stamps)}
     if "stamp_ns" in extra:

@@ -1,5 +1,6 @@
 """Trials from a table: ``file, trial, stimulus, start_s, end_s``, and conditions of any name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,19 +8,21 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from gazegraph.errors import InputError
+from gazegraph.errors import InputError, naming
 from gazegraph.files.tables import read_table
 from gazegraph.recordings.gaze_names import name_key
 from gazegraph.recordings.gaze_notes import FileTrial
 
 _TIMES = "start_s", "end_s"
+_TIME_LIKE = re.compile(r"(t_|trial_)?(start|end|stop|onset|offset)(_|$)")
 _NAMES = "file", "participant", "trial", "stimulus"
 
 
 @dataclass
 class Listed:
-    """What a table says of one file."""
+    """What a table says of one file. Unless `timed`, rows describe the file's own trials."""
 
+    timed: bool
     trials: list[FileTrial] = field(default_factory=list)
     participant: str = ""
 
@@ -29,8 +32,13 @@ def read_trials(path: Path, files: Sequence[tuple[Path, str]]) -> list[Listed]:
 
     Rows for other files are passed over. Without a column ``file``, all rows are for every file.
     """
-    table = read_table(path, _TIMES)
-    start, end = table.numbers(*_TIMES).T
+    table = read_table(path, _TIMES, ["trial"], ["stimulus"])
+    # Times under other names must not pass for conditions.
+    if timed := any(_TIME_LIKE.match(column) for column in table.columns):
+        with naming("a trial's times are start_s and end_s, in seconds"):
+            start, end = table.numbers(*_TIMES).T
+    else:
+        start, end = np.zeros(len(table)), np.ones(len(table))
     names, people, labels, stimuli = (
         table.strings(column) if column in table else [""] * len(table) for column in _NAMES
     )
@@ -50,7 +58,7 @@ def read_trials(path: Path, files: Sequence[tuple[Path, str]]) -> list[Listed]:
         for key, name in zip(table.header.keys, table.header.names, strict=True)
         if key and key not in (*_NAMES, *_TIMES)
     }
-    listed, meant = [Listed() for _ in files], _files_meant(path, set(names), files)
+    listed, meant = [Listed(timed) for _ in files], _files_meant(path, set(names), files)
     for row in np.argsort(start, kind="stable").tolist():
         own = {name: cells[row] for name, cells in conditions.items()}
         trial = FileTrial(labels[row], float(start[row]), float(end[row]), stimuli[row], own)

@@ -71,7 +71,6 @@ def trace(recording: Recording) -> str:
 @mpl.rc_context(STYLE)
 def gaze_map(recording: Recording) -> str | None:
     """Where the gaze rested: on the screen, or else in degrees."""
-    screen = recording.screen
     places = recording.points if recording.on_screen else recording.degrees
     places = places[recording.valid & np.isfinite(places).all(axis=1)]
     if not len(places):
@@ -79,7 +78,7 @@ def gaze_map(recording: Recording) -> str | None:
     figure, axes = _half_page()
     if recording.on_screen:
         low, high = np.full(2, -0.06), np.full(2, 1.06)
-        aspect = screen.size[1] / screen.size[0] if screen else 9 / 16
+        aspect = 1 / recording.aspect
         axes.add_patch(Rectangle((0, 0), 1, 1, fill=False, edgecolor=GREY))
         axes.set(xlabel="across the screen", ylabel="down the screen")
     else:
@@ -140,7 +139,9 @@ def distortion_field(field: Distortion, magnified: int) -> str:
 @mpl.rc_context(STYLE)
 def course(lines: Sequence[tuple[str, Floats]], label: str, limits: Floats | None = None) -> str:
     """Each line is a colour and (n, 3) times, means and standard errors."""
-    figure, axes = _half_page()
+    figure = Figure((3.7, 2.5))
+    figure.subplots_adjust(0.17, 0.18, 0.98, 0.97)
+    axes = figure.subplots()
     for colour, values in lines:
         times, mean, error = values.T
         axes.fill_between(times, mean - error, mean + error, color=colour, alpha=0.18, linewidth=0)

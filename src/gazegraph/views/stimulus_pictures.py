@@ -99,7 +99,7 @@ def _with_heat(picture: Pixels, seconds: Floats) -> Pixels:
 
 
 def _with_areas(picture: Pixels, areas: dict[str, Area]) -> Pixels:
-    """One that moves is drawn where it starts, with the way that it goes."""
+    """One that moves is drawn where it starts, with its way to the dot where it ends."""
     picture, size, labels = picture.copy(), np.array(picture.shape[1::-1]) - 1, []
     for name, area in areas.items():
         outline = np.rint(area.outline() * size).astype(np.int32)
@@ -108,8 +108,8 @@ def _with_areas(picture: Pixels, areas: dict[str, Area]) -> Pixels:
             cv2.polylines(picture, [outline], True, colour, width, cv2.LINE_AA)
             if len(way) > 1:
                 cv2.polylines(picture, [way], False, colour, width // 2, cv2.LINE_AA)
-        top = outline[outline[:, 1] == outline[:, 1].min()].mean(axis=0)
-        top[1] += _FONT_SIZE
+                cv2.circle(picture, way[-1].tolist(), width + 2, colour, cv2.FILLED, cv2.LINE_AA)
+        top = np.array([outline[:, 0].mean(), outline[:, 1].min() + _FONT_SIZE])
         labels.append((top.clip(_FONT_SIZE, size - _FONT_SIZE), " ".join(name.split())))
     return _with_labels(picture, labels, _FONT_SIZE)
 

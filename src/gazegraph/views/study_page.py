@@ -30,6 +30,8 @@ def average_contents(averages: Averages, bin_seconds: float) -> dict[str, Any]:
     looking = averages.of("looking").sort(
         "factor", "level", pl.col("target") == ELSEWHERE, "target"
     )
+    preference = averages.of("preference").drop("participants")
+    looking = looking.join(preference, ["factor", "level", "target"], "left", maintain_order="left")
     # A factor with one level only repeats the whole.
     varied = (pl.col("level").n_unique().over("factor") > 1) | (pl.col("factor") == ALL_TRIALS)
     looking = looking.filter(varied)

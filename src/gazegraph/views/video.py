@@ -122,7 +122,7 @@ class _GazePanel:
         self._background = _blank()
         size, centre = np.array([_WIDTH, _HEIGHT]), np.array([_WIDTH, _HEIGHT]) / 2
         if recording.on_screen:
-            shape = recording.screen.size if recording.screen else size
+            shape = np.array([recording.aspect, 1])
             extent = 0.9 * shape * min(size / shape)
             self._pixels = centre + (recording.points - 0.5) * extent
             corners = (centre + np.outer([-0.5, 0.5], extent)).astype(int).tolist()

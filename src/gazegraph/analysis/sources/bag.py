@@ -77,6 +77,9 @@ def read_bag(
     subject.screen = ScreenGeometry.from_message(screens[-1]) if screens else None
     if subject.on_screen and not subject.missing_geometry:
         subject.screen = gaze.screen
+    elif options.screen:
+        subject.screen = options.screen
+        subject.points = options.screen.hits(samples.directions, subject.rays.origins)
     subject.bag = BagRecord(bag.namespace, logged - first.stamp, clock, raw, truth, messages)
     subject.zero, subject.participant = subject.whole.start, gaze.participant
     _take_markers(subject, subject.bag)
