@@ -254,6 +254,12 @@ def test_accuracy_is_of_the_calibration_in_force_and_of_no_cancelled_run(export,
     assert numbers(export([*messages, validated])("summary")[0], "accuracy_deg") == [0.18]
 
 
+def test_an_older_bag_has_its_validation_in_a_note(export):
+    words = "validation: accuracy 0.18°, scatter 0.05°, at 4 of 5 points"
+    table = export([*study(), (topics.MARKERS, Marker(header(3), MarkerKind.NOTE, words))])
+    assert numbers(table("summary")[0], "accuracy_deg") == [0.18]
+
+
 def test_a_marker_without_a_place_has_empty_cells(export):
     note = topics.MARKERS, Marker(header(3), MarkerKind.NOTE, "sneeze", 0.0, 0.0)
     table = export([*study(), note])

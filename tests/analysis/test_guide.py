@@ -2,7 +2,6 @@
 
 import re
 import runpy
-import shlex
 from pathlib import Path
 
 import cv2
@@ -10,10 +9,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from support.bags import read_rows
+from support.guides import ROOT, run_guide
 
 from gazegraph.sim.tobii_viewer import Viewer
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 def write_pro_lab_export(path, seed):
@@ -28,16 +26,15 @@ def write_pro_lab_export(path, seed):
 
 def test_the_guide(tmp_path, monkeypatch, gazegraph):
     monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs/guides/tracker-files.md").read_text()
-    *files, commands = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)
+    page = "docs/guides/tracker-files.md"
+    files = re.findall(r"```(?:yaml|csv)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     for name, text in zip(("screen.yaml", "areas.yaml", "trials.csv"), files, strict=True):
         Path(name).write_text(text)
     for seed in (1, 2):
         write_pro_lab_export(tmp_path / f"study/P0{seed}/gaze.tsv", seed)
     Path("stimuli").mkdir()
     cv2.imwrite("stimuli/novel left.png", np.zeros((9, 16), np.uint8))
-    for line in commands.replace("\\\n", " ").splitlines():
-        gazegraph(*shlex.split(line)[1:])
+    run_guide(page, gazegraph)
 
     trials = [row for row in read_rows(Path("tables/looking.csv")) if row["delay"]]
     assert len(trials) == 2 * 2 * 3

@@ -80,7 +80,7 @@ class Averages:
 
     def of(self, table: str) -> pl.DataFrame:
         """Return each value's mean, its standard error as ``<value>_se``, and ``participants``."""
-        rows = pl.concat(
+        rows: pl.DataFrame = pl.concat(
             getattr(part, table).with_columns(participant=pl.lit(part.participant))
             for part in self._parts
         )

@@ -3,7 +3,6 @@
 import math
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
 from gazegraph.analysis.recording import Recording
 from gazegraph.analysis.spans import Span, spans
@@ -14,7 +13,8 @@ from gazegraph.messages.study import Calibration, MarkerKind
 
 _LAST_TARGET = SECOND // 2
 _FITTED_LABEL = re.compile(r"point \d+")
-"""Of a calibration's targets, in a bag that has no record of runs."""
+_VALIDATION_NOTE = re.compile(r"validation: accuracy (\d+\.\d+).* at (\d+ of \d+) points")
+"""A bag without a record of runs has only these labels, of a calibration's targets and a note."""
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,39 @@ def in_force(recording: Recording) -> InForce:
         new
         for messages in calibration_topics(recording).values()
         if messages is not recording.bag.messages(topics.WARP)
-        for old, new in pairwise([None, *messages])
-        if new.document != (old.document if old else "") or math.isfinite(new.error)
+        for old, new in zip(["", *(m.document for m in messages)], messages, strict=False)
+        if new.document != old or math.isfinite(new.error)
         if new.header.stamp < recording.stamps[-1]
     ]
     last = max(changes, key=lambda change: change.header.stamp, default=None)
     since = last.header.stamp if last else 0
-    later = [v for v in recording.bag.messages(topics.VALIDATION) if v.header.stamp >= since]
-    return InForce(since, last, math.degrees(later[-1].accuracy) if later else None)
+    later = [degrees for stamp, _, degrees in validations(recording) if stamp >= since]
+    return InForce(since, last, later[-1] if later and math.isfinite(later[-1]) else None)
+
+
+def validations(recording: Recording) -> list[tuple[int, str, float]]:
+    """Return the stamp of each, the points measured as "8 of 9", and its accuracy in degrees."""
+    if not recording.bag or recording.person is not None:
+        return []
+    found = [
+        (
+            each.header.stamp,
+            f"{sum(not point.problem for point in each.points)} of {len(each.points)}",
+            math.degrees(each.accuracy),
+        )
+        for each in recording.bag.messages(topics.VALIDATION)
+    ]
+    if found or runs(recording):
+        return found
+    notes = ((m.header.stamp, _VALIDATION_NOTE.match(m.label)) for m in recording.markers)
+    return [(stamp, note[2], float(note[1])) for stamp, note in notes if note]
 
 
 def runs(recording: Recording) -> list[Run]:
     """Return the last word on each series of targets that the monitor or a program showed."""
-    messages = recording.bag.messages(topics.RUN) if recording.bag else []
+    messages = (
+        recording.bag.messages(topics.RUN) if recording.bag and recording.person is None else []
+    )
     return list({run.start: run for run in messages}.values())
 
 

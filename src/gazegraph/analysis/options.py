@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -69,14 +69,10 @@ class StudyOptions:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "StudyOptions":
-        """Take this class's keywords and those of `GazeOptions` together."""
+        """Take this class's keywords and those of `GazeOptions`, whose ``screen`` may be a file."""
         own = {key: value for key, value in keywords.items() if key in cls.__dataclass_fields__}
         rest = {key: value for key, value in keywords.items() if key not in own}
-        return cls(**own, **({"gaze": gaze_options_of(rest)} if rest else {}))
-
-
-def gaze_options_of(keywords: Mapping[str, Any]) -> GazeOptions:
-    """Take the fields of `GazeOptions`, of which ``screen`` may be a screen file."""
-    screen = keywords.get("screen")
-    read = {"screen": read_screen(Path(screen))} if isinstance(screen, str | Path) else {}
-    return GazeOptions(**{**keywords, **read})
+        if isinstance(rest.get("screen"), str | Path):
+            rest["screen"] = read_screen(Path(rest["screen"]))
+        options = cls(**own)
+        return replace(options, gaze=replace(options.gaze, **rest))

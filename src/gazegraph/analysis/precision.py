@@ -25,7 +25,7 @@ def precision(degrees: Floats, fixations: Runs, spans: Integers) -> tuple[Floats
     ]
     windows = np.array(starts, np.int64).reshape(-1, 2)
     # A degree of azimuth is shorter away from the horizon.
-    weights = np.cos(np.radians(means(degrees[:, 1], windows))) ** 2, 1.0
+    weights = np.cos(np.radians(means(degrees[:, 1], windows))) ** 2, np.ones(len(windows))
     steps, variances = np.zeros((2, len(windows)))
     for values, weight in zip(degrees.T, weights, strict=True):
         steps += weight * means(np.diff(values) ** 2, windows - (0, 1))

@@ -86,7 +86,8 @@ class Recording:
         self.trials = [
             Span(
                 trial.name,
-                *(zero + round(time * SECOND) for time in (trial.start, trial.end)),
+                zero + round(trial.start * SECOND),
+                zero + round(trial.end * SECOND),
                 None,
                 trial.stimulus,
                 trial.conditions,

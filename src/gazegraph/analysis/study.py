@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from gazegraph.analysis.inputs import STUDY_TABLES, Input, Kind, find_inputs
+from gazegraph.analysis.log import Log, Written
 from gazegraph.analysis.options import StudyOptions
 from gazegraph.analysis.results import Results
 from gazegraph.analysis.sources.bag import read_bag
@@ -32,51 +33,7 @@ Work = Callable[[Results, Bag | None], T]
 
 _BYTES_WORTH_A_PROCESS = 2**23
 _BYTES_PER_WORKER, _BYTES_PER_WORKER_ON_BAGS = 2**30, 2**32
-_NAMED_IN_A_NOTE = 8
-
-
-@dataclass
-class Log:
-    """The inputs that could not be used, and what else the user should know."""
-
-    failures: list[tuple[Input, str]] = field(default_factory=list)
-    notes: dict[str, dict[str, None]] = field(default_factory=dict)
-
-    def note(self, about: str, *names: str) -> None:
-        for name in names:
-            self.notes.setdefault(about, {})[name] = None
-
-    def raise_first_failure(self) -> None:
-        """A table in a notebook has no place to name the files that it lacks."""
-        for _, problem in self.failures[:1]:
-            raise InputError(problem)
-
-    def tell(self) -> None:
-        for line in self.lines():
-            tell(f"gazegraph: {line}")
-
-    def lines(self) -> list[str]:
-        """Return the notes, each with the first few of the things that it is about."""
-        return [
-            f"{about}: {', '.join(list(names)[:_NAMED_IN_A_NOTE])}"
-            + f" and {len(names) - _NAMED_IN_A_NOTE} more" * (len(names) > _NAMED_IN_A_NOTE)
-            for about, names in self.notes.items()
-        ]
-
-
-@dataclass(frozen=True)
-class Written:
-    """What was done with a study. `failures` says why each file that is missing was left out."""
-
-    recordings: pl.DataFrame
-    failures: dict[str, str]
-
-    def to_frame(self) -> pl.DataFrame:
-        """Return a row for each recording, with the columns of ``summary.csv``."""
-        return self.recordings
-
-    def __str__(self) -> str:
-        return f"{len(self.recordings)} recording{'s' * (len(self.recordings) > 1)}"
+_NO_GAZE = "passed over, since no gaze was found in"
 
 
 class Study:
@@ -94,7 +51,7 @@ class Study:
             roots,
             [*others, *([Path(trials)] if trials else [])],
             options.gaze,
-            lambda path: self.log.note("passed over, since no gaze was found in", str(path)),
+            lambda path: self.log.note(_NO_GAZE, str(path)),
         )
         for source in self.inputs if options.sides else ():
             if source.kind is not Kind.TRACK:
@@ -125,7 +82,7 @@ class Study:
             if outcome.error and len(jobs) == 1:
                 raise outcome.error
             if isinstance(outcome.error, NoDataError):
-                self.log.note("passed over, since no gaze was found in", str(source.path))
+                self.log.note(_NO_GAZE, str(source.path))
             elif outcome.error:
                 tell(f"gazegraph: {outcome.error}")
                 self.log.failures.append((source, str(outcome.error)))

@@ -61,7 +61,7 @@ class Runs:
 
     @cached_property
     def ends(self) -> Integers:
-        return self.timeline.ends[self.stop - 1]
+        return np.asarray(self.timeline.ends[self.stop - 1])
 
     def cut(self, rows: Integers) -> "Runs":
         """Return the runs with a break before each of `rows`."""

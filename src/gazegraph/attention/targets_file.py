@@ -146,7 +146,7 @@ def _screen_target(name: str, area: Area, eye_contact: bool, file: str) -> Targe
             f"{name!r} is for export and report; on a screen, a graph takes still rectangles"
         )
     left, top, right, bottom = area.corners.ravel().tolist()
-    box = {"left": left, "top": top, "right": right, "bottom": bottom}
+    box: Document = {"left": left, "top": top, "right": right, "bottom": bottom}
     return Target(name, Shape.SCREEN, **box, eye_contact=eye_contact, file=file)
 
 

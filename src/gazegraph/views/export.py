@@ -13,10 +13,11 @@ import polars as pl
 from gazegraph.analysis import bids as bids_files
 from gazegraph.analysis import tables
 from gazegraph.analysis.inputs import RESULT_MARK, STUDY_TABLES, Kind, is_result_folder
+from gazegraph.analysis.log import Written
 from gazegraph.analysis.options import StudyOptions
 from gazegraph.analysis.results import Results
 from gazegraph.analysis.stimulus_gaze import StimulusGaze, add_up, gaze_by_stimulus
-from gazegraph.analysis.study import Paths, Study, Written
+from gazegraph.analysis.study import Paths, Study
 from gazegraph.analysis.study_tables import StudyTables
 from gazegraph.errors import InputError
 from gazegraph.files.storage import atomic_write, protect_inputs

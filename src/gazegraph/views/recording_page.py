@@ -26,7 +26,7 @@ from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.calibration import RunKind, RunState
 from gazegraph.messages.diagnostics import Level
 from gazegraph.messages.face import EyeImage
-from gazegraph.messages.study import Calibration, MarkerKind
+from gazegraph.messages.study import Calibration
 from gazegraph.recordings.bag_reader import Bag
 from gazegraph.views import plots
 from gazegraph.views.eye_frames import EyeFrame, eye_frames
@@ -183,23 +183,14 @@ def _calibrations(recording: Recording) -> list[tuple[int, str, float, int]]:
             stamps = [message.header.stamp for message in run]
             degrees = math.nan if error is None else math.degrees(error)
             rows.append((stamps[0], f"{name}: {state} ({reason})", degrees, len(stamps)))
-    if not recording.bag or recording.person is not None:
-        return []
-    validations = recording.bag.messages(topics.VALIDATION)
-    for check in validations:
-        measured = sum(not point.problem for point in check.points)
-        words = f"validation at {measured} of {len(check.points)} points"
-        rows.append((check.header.stamp, words, math.degrees(check.accuracy), 1))
+    for stamp, points, accuracy in calibrations.validations(recording):
+        rows.append((stamp, f"validation at {points} points", accuracy, 1))
     for series in calibrations.runs(recording):
         if series.state != RunState.DONE:
             words = (
                 f"{RunKind(series.kind).name.lower()} cancelled at {series.shown} of {series.total}"
             )
             rows.append((series.header.stamp, words, math.nan, 1))
-    # A bag without a record of validations has the monitor's note of each.
-    for note in () if validations else recording.markers:
-        if note.kind == MarkerKind.NOTE and note.label.startswith("validation"):
-            rows.append((note.header.stamp, note.label, math.nan, 1))
     return sorted(rows, key=lambda row: row[0])
 
 

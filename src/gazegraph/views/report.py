@@ -15,12 +15,11 @@ from markupsafe import Markup
 from gazegraph import __version__
 from gazegraph.analysis.accuracy import TruthError, truth_error
 from gazegraph.analysis.averages import Averages, Sums
+from gazegraph.analysis.log import Written
 from gazegraph.analysis.options import StudyOptions
-from gazegraph.analysis.recording import Recording
 from gazegraph.analysis.results import Results
-from gazegraph.analysis.sources.bag import read_bag
 from gazegraph.analysis.stimulus_gaze import StimulusGaze, add_up, gaze_by_stimulus
-from gazegraph.analysis.study import Paths, Study, Written
+from gazegraph.analysis.study import Paths, Study
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
 from gazegraph.files.storage import write_text
@@ -161,10 +160,3 @@ def _jpeg_address(picture: Pixels, width: int) -> str:
     small = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     data = cv2.imencode(".jpg", small, _JPEG)[1].data
     return "data:image/jpeg;base64," + base64.b64encode(data).decode()
-
-
-def write_report(bag: Path, out: Path) -> Recording:
-    """Write the page, and return the bag's own recording."""
-    report(bag, out)
-    with Bag(bag) as opened:
-        return read_bag(opened)[0]

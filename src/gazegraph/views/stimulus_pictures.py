@@ -12,8 +12,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from gazegraph.analysis.hits import stimulus_key
+from gazegraph.analysis.log import Log
 from gazegraph.analysis.stimulus_gaze import StimulusGaze
-from gazegraph.analysis.study import Log
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.attention.targets_file import TargetsFile
 from gazegraph.errors import InputError
@@ -59,7 +59,7 @@ class Backdrops:
         """Return the heat map and the scan paths."""
         size = np.array([WIDTH, round(WIDTH / float(np.clip(gaze.aspect, *_ASPECTS)))])
         backdrop = self._backdrop(stimulus, size)
-        named = self.targets.targets | _of(self.targets.stimuli, stimulus, {})
+        named = self.targets.targets | (_of(self.targets.stimuli, stimulus) or {})
         areas = {name: area for name, area in named.items() if isinstance(area, Area)}
         heat = _with_areas(_with_heat(backdrop, gaze.seconds), areas)
         return heat, _with_paths(_with_areas(backdrop, areas), gaze.paths)
@@ -71,7 +71,7 @@ class Backdrops:
         picture = read_picture(self.files[_picture_key(stimulus)], cv2.IMREAD_COLOR)
         own = np.array(picture.shape[1::-1])
         fitted = (size + np.outer([-1, 1], own * min(size / own))) / 2
-        place = _of(self.targets.pictures, stimulus, None)
+        place = _of(self.targets.pictures, stimulus)
         low, high = np.rint(place.corners[0] * size if place else fitted)
         shown = cv2.resize(
             picture, np.maximum(high - low, 1).astype(int), interpolation=cv2.INTER_AREA
@@ -84,9 +84,9 @@ def _picture_key(stimulus: str) -> str:
     return stimulus_key(stimulus).rpartition("/")[2]
 
 
-def _of(by_name: dict[str, T], stimulus: str, absent: T) -> T:
+def _of(by_name: dict[str, T], stimulus: str) -> T | None:
     alike = (own for name, own in by_name.items() if stimulus_key(name) == stimulus_key(stimulus))
-    return by_name.get(stimulus) or next(alike, absent)
+    return by_name.get(stimulus) or next(alike, None)
 
 
 def _with_heat(picture: Pixels, seconds: Floats) -> Pixels:
@@ -126,7 +126,7 @@ def _with_paths(picture: Pixels, paths: Sequence[Floats]) -> Pixels:
             cv2.circle(marks, point, radius, colour, cv2.FILLED, cv2.LINE_AA)
             cv2.circle(marks, point, radius, _WHITE, 1, cv2.LINE_AA)
         labels = [(point, str(number)) for number, point in enumerate(points, 1)]
-    blended = np.asarray(cv2.addWeighted(marks, _OPACITY, picture, 1 - _OPACITY, 0))
+    blended = np.asarray(cv2.addWeighted(marks, _OPACITY, picture, 1 - _OPACITY, 0), np.uint8)
     return _with_labels(blended, labels if len(paths) == 1 else [], 2 * _FONT_SIZE // 3)
 
 

@@ -104,7 +104,7 @@ def _gaze_topic(bag: Bag, name: str | None) -> Topic[Any]:
 
 
 def _eye_columns(fields: Columns) -> Columns:
-    columns = {}
+    columns: Columns = {}
     for side in Side:
         here = [fields[f"eyes.{index}.side"] == side for index in (0, 1)]
         pupil, x, y = (
