@@ -132,6 +132,6 @@ def check_replaceable(path: Path, kind: str, participant: str) -> None:
     held = read_yaml(path)
     if held.get("format") != kind:
         raise InputError(f"{path} exists and holds something else; choose another path")
-    if (owner := str(held.get(OWNER_KEY, ""))) != participant:
+    if (owner := str(held.get(OWNER_KEY) or "")) != participant:
         whose = owner or "an unnamed person"
         raise InputError(f"{path} holds the calibration of {whose}; choose another path")
