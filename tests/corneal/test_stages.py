@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support.eyes import FIVE, OTHERS, degrees_between, frame_of, still
 
+from gazegraph.corneal.sitter import Sitter
 from gazegraph.geometry.screen import ScreenGeometry, write_screen
 from gazegraph.graph import topics
 from gazegraph.graph.pipeline import Pipeline
@@ -16,6 +17,8 @@ from gazegraph.messages.face import EyeImage
 from gazegraph.messages.limbus import Limbus
 from gazegraph.messages.services import Empty, PointRequest
 from gazegraph.messages.study import Session
+from gazegraph.sim.room import TARGETS, USUAL_LAMPS, Room
+from gazegraph.sim.stills import eye_still
 from gazegraph.stages.gaze_estimator import GazeEstimator, GazeEstimatorParameters
 from gazegraph.stages.limbus_tracker import LimbusTracker, LimbusTrackerParameters
 
@@ -147,3 +150,38 @@ def test_a_screen_gives_and_takes_points(tmp_path):
     assert (gaze.screen_x, gaze.screen_y) == pytest.approx(tuple(label(eye).values()), abs=0.04)
     assert np.isnan(graph.send(replace(frame_of(99, eye), header=Header(1, "other"))).screen_x)
     assert "gaze's frame" in graph.estimator.health.summary()[1]
+
+
+def test_a_still_eye_is_carried_with_the_head_and_a_turn_is_answered_at_once(monkeypatch):
+    graph, room = Graph(), Room(lamps=USUAL_LAMPS)
+    first, swayed, turned = (
+        eye_still(target, room=room, seconds=seconds)
+        for target, seconds in (("ball", 0), ("ball", 0.03), ("blocks", 0.07))
+    )
+    before = graph.show(first)
+    with monkeypatch.context() as patch:
+        patch.setattr(Sitter, "weigh", lambda *_: pytest.fail("the eye was fitted again"))
+        gaze = graph.show(swayed)
+    step = swayed.truth.reflection_u - first.truth.reflection_u
+    assert gaze.reflection_u - before.reflection_u == pytest.approx(step, abs=0.5)
+    assert degrees_between(graph.show(turned).direction, turned.truth.direction) < 4
+
+
+def test_a_second_person_needs_no_calibration_and_a_moved_lamp_does_no_harm():
+    graph, room, looks = Graph(), Room(lamps=USUAL_LAMPS), list(TARGETS)
+
+    def look(target, seed):
+        eyes = [eye_still(target, side, seed, room=room) for side in Side]
+        gaze = graph.show(*eyes, frames=7)
+        error = degrees_between(gaze.direction, eyes[0].target - gaze.origin)
+        return gaze, eyes[0].target, error
+
+    for gaze, target, _ in (look(target, seed=1) for target in looks):
+        graph.call("add_point", PointRequest(start=gaze.header.stamp, target=tuple(target)))
+    assert graph.call("solve").success
+    graph.pipeline.send(topics.SESSION, Session(Header(), "next"))
+    assert "position_mm" in graph.profiles[-1].room
+    assert np.mean([look(target, seed=2)[2] for target in looks]) < 1.5
+    room.lamps = [replace(lamp, azimuth_deg=lamp.azimuth_deg + 8) for lamp in room.lamps]
+    for gaze, _, error in (look(target, seed=2) for target in looks):
+        assert error < np.degrees(gaze.error95)

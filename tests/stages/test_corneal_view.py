@@ -1,5 +1,7 @@
 """The node that shows what the person sees."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from support.eyes import cropped
@@ -24,8 +26,11 @@ def started(**parameters):
     return pipeline, pipeline.collect(topics.CORNEA_FACES)
 
 
+rendered = cache(eye_still)
+
+
 def show(pipeline, seconds, target="partner_face", **look):
-    still, header = eye_still(target, **look), Header(round(seconds * SECOND), "wide")
+    still, header = rendered(target, **look), Header(round(seconds * SECOND), "wide")
     crop = cropped(still, header)
     eye = still.truth
     pipeline.send(topics.EYE_IMAGE, EyeImage(header, Status.VALID, [crop]))
@@ -53,14 +58,26 @@ def test_work_is_limited_to_the_rates_even_when_time_jumps_back(monkeypatch):
     searches = []
     monkeypatch.setattr(corneal_view, "find_faces", lambda *_: searches.append(1) or [])
     pipeline, results = started()
+    pipeline.collect(topics.CORNEA_VIEW)
     for frame in [*range(300, 330), 329, *range(30)]:
         show(pipeline, frame / 30)
     assert (len(results), len(searches)) == (20, 4)
 
 
+def test_faces_that_stay_are_sought_less_often_while_nobody_watches_the_view(monkeypatch):
+    searches = []
+    monkeypatch.setattr(corneal_view, "find_faces", lambda *_: searches.append(1) or [])
+    pipeline, _ = started()
+    for frame in range(14):
+        show(pipeline, frame / 2)
+    assert len(searches) == 4
+
+
 def test_nothing_is_unwarped_unwatched(monkeypatch):
     monkeypatch.setattr(corneal_view, "Reflection", lambda *_: pytest.fail("it was unwarped"))
-    show(Pipeline([CornealView(Parameters())]), 1)
+    pipeline = Pipeline([stage := CornealView(Parameters())])
+    show(pipeline, 1)
+    assert not any(inlet.when() for inlet in stage.inlets if inlet.required)
 
 
 def test_an_invalid_gaze_gives_its_status_and_no_face():

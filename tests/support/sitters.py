@@ -43,7 +43,7 @@ class Sitter:
         self._random = np.random.default_rng(self.id)
 
     def target(self, look):
-        return self.camera @ (self.seat + 0.7 * towards(*look))
+        return self.camera @ (self.seat + 0.8 * towards(*look))
 
     def truth(self, look):
         return self.camera @ towards(*look)
@@ -71,7 +71,7 @@ class Sitter:
     def _limbus(self, side, look):
         nasal = 1 if side == Side.RIGHT else -1
         middle = self.seat - np.array([nasal * 0.0315, 0, 0])
-        visual = unit(self.seat + 0.7 * towards(*look) - middle)
+        visual = unit(self.seat + 0.8 * towards(*look) - middle)
         right, up = np.degrees([np.arctan2(visual[0], -visual[2]), -np.arcsin(visual[1])])
         optical = towards(right - nasal * self.kappa[0], up - self.kappa[1])
         cornea, optical = self.camera @ (middle + _LEVER * optical), self.camera @ optical

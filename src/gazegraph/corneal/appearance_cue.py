@@ -23,7 +23,7 @@ _WILD = 0.03
 _OUTLIER_SIGMAS = 4.0
 _FEWEST_TO_REJECT_FROM = 4
 _LARGEST_REJECTED_SHARE = 0.4
-_MOST_DISAGREEMENT_SIGMAS = 3.0
+_CONTRADICTING_SIGMAS = 5.0
 _LARGEST_OFFSET = math.radians(20)
 _USUAL_NOISE_IN_LOOKS = 6
 """The population's noise counts as this many of the person's own looks."""
@@ -114,7 +114,7 @@ def fit_correction(
             break
         kept[np.flatnonzero(kept)[surprises.argmax()]] = False
     advice = "check their positions and units, and that the person looked"
-    if kept.sum() > 1 and np.mean(surprises**2) / 2 > _MOST_DISAGREEMENT_SIGMAS**2:
+    if kept.sum() > 1 and surprises.max() > _CONTRADICTING_SIGMAS:
         apart = math.degrees(errors[kept].mean())
         raise InputError(f"the points disagree by {apart:.1f} degrees; {advice}")
     if (offset := np.linalg.norm(looks.wanted[kept].mean(axis=0))) > _LARGEST_OFFSET:

@@ -77,26 +77,23 @@ class Estimator:
             self.sitter(glimpse.who).offer_shapes(glimpse)
         for sitter in self._sitters.values():
             sitter.shape.refit()
-        lit = [glimpse for glimpse in glimpses if any(len(e.highlights) for e in glimpse.limbi)]
+        lit = [g for g in glimpses if g.face and any(len(eye.highlights) for eye in g.limbi)]
         # The first pass finds the lights, and the second holds everyone against all of them.
         for _ in range(2):
             self.enter(self.room)
             for who in self._looks:
                 self._teach_lights(who)
             for glimpse in lit:
-                self.sitter(glimpse.who).answer(glimpse, learns=True)
+                self.sitter(glimpse.who).weigh(glimpse, learns=True)
         self._has_studied = True
 
     def estimate(self, glimpse: Glimpse) -> Answer:
         """Answer for one person in one frame. A video's frames must come in order."""
         sitter = self.sitter(glimpse.who)
-        if not self._has_studied:
-            sitter.offer_shapes(glimpse)
-            sitter.shape.refit(when_due=True)
-            if len(self._sitters) > _MOST_STRANGERS:
-                strangers = [who for who, known in self._sitters.items() if not known.profile]
-                for who in strangers[:-_MOST_STRANGERS]:
-                    self.forget(who)
+        if not self._has_studied and len(self._sitters) > _MOST_STRANGERS:
+            strangers = [who for who, known in self._sitters.items() if not known.profile]
+            for who in strangers[:-_MOST_STRANGERS]:
+                self.forget(who)
         return sitter.answer(glimpse, learns=not self._has_studied)
 
     def _teach_lights(self, who: int) -> Floats | None:

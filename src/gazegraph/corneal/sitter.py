@@ -12,6 +12,7 @@ from gazegraph.corneal.appearance_cue import appearance_cue
 from gazegraph.corneal.binocular import EyeAngles, Shares, share_out
 from gazegraph.corneal.cues import Cue, weighed
 from gazegraph.corneal.glimpses import Glimpse
+from gazegraph.corneal.holding import Hold
 from gazegraph.corneal.lights.cue import LightsReader
 from gazegraph.corneal.lights.room import Room
 from gazegraph.corneal.lights.spots import Spots
@@ -50,6 +51,7 @@ class Sitter:
         self._is_paper = method == "paper"
         self._fixating = profile.fixating if profile else None
         self._filter = FixationFilter()
+        self._held: tuple[Hold, Answer] | None = None
         self.shape = ShapeReader(profile, method)
         self.enter(room)
 
@@ -64,6 +66,19 @@ class Sitter:
 
     def answer(self, glimpse: Glimpse, learns: bool) -> Answer:
         """Unless it `learns`, the glimpse must have been studied."""
+        if self._held and glimpse.in_video and (gaze := self._held[0].carried_to(glimpse)):
+            return replace(self._held[1], gaze=gaze)
+        if learns:
+            self.offer_shapes(glimpse)
+            self.shape.refit(when_due=True)
+        answer = self.weigh(glimpse, learns)
+        eyes = answer.gaze.eyes
+        may_hold = self._is_close(glimpse) and eyes and not any(eye.status for eye in eyes)
+        self._held = (Hold(glimpse, answer.gaze), answer) if may_hold and glimpse.in_video else None
+        return answer
+
+    def weigh(self, glimpse: Glimpse, learns: bool) -> Answer:
+        """Answer from the cues themselves. Only the room learns from it."""
         readings = self._read_shapes(glimpse)
         face = None if self._is_paper else glimpse.face
         if glimpse.face_is_older and not all(r.is_steady for r in readings.values()):
@@ -169,13 +184,13 @@ def _refusal(glimpse: Glimpse, has_shape: bool, has_face: bool) -> Status:
         return Status.VALID
     if person and person.status:
         return person.status
-    if glimpse.found() and not glimpse.found(accuracy.SHAPE_FROM_PX):
+    if not person and glimpse.found() and not glimpse.found(accuracy.SHAPE_FROM_PX):
         return Status.TOO_FAR
     return min((eye.status or Status.LOST for eye in glimpse.limbi), default=Status.LOST)
 
 
 def _is_close_up(view: EyeCamera) -> bool:
-    focal = view.camera_info.k[0]
+    focal = view.camera_info.k[0] / max(view.camera_info.binning_x, 1)
     return bool(focal * view.limbus_radius >= accuracy.LARGEST_MEASURED_PX * view.depth)
 
 

@@ -8,9 +8,11 @@ import numpy as np
 from gazegraph.arrays import Floats, unit
 from gazegraph.messages.base import SECOND
 
-_LONGEST_GAP = SECOND // 8
+LONGEST_HOLD = SECOND // 6
+"""For so long a still eye need not be measured again."""
+_LONGEST_GAP = LONGEST_HOLD + SECOND // 20
 _LONGEST_AVERAGE = 8
-_STEADY_FRAMES = 3
+_STEADY_FRAMES = 2
 _KEPT_STEPS = 30
 _JUMP_IN_STEPS = 2.5
 _SMALLEST_JUMP, _LARGEST_JUMP = np.radians([0.3, 3.0])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from math import cos, inf, isfinite, radians, sin
 
+from gazegraph.arrays import angle_between
 from gazegraph.corneal.unwarp import FIELD_OF_VIEW, Reflection, mark_gaze, panorama, perspective
 from gazegraph.corneal.unwarp_faces import SeenFace, find_faces
 from gazegraph.faces.finder import load_finder
@@ -18,6 +19,7 @@ from gazegraph.messages.images import from_array
 from gazegraph.messages.study import Session
 
 _JITTER = 0.9  # a frame that comes a little early still counts
+_MOST_PATIENCE = 4
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,11 @@ class Parameters(parameters.Parameters):
     suppress_iris: bool = parameter(True, "Subtract the iris from the reflection.")
     rate: float = parameter(10.0, "Views a second, at most.", minimum=0.1, maximum=240)
     search_rate: float = parameter(
-        2.0, "Searches for faces a second, at most.", minimum=0.1, maximum=240
+        2.0,
+        "Searches for faces a second; down to a quarter of that while none moves and nobody "
+        "watches the view.",
+        minimum=0.1,
+        maximum=240,
     )
     face_model: str = parameter("", "A YuNet file; empty for the best at hand.")
 
@@ -58,18 +64,26 @@ class CornealView(Stage[Parameters]):
         self._view = self.advertise(topics.CORNEA_VIEW)
         self._faces = self.advertise(topics.CORNEA_FACES)
         pairing = Pairing(self._on_frame)
-        self.subscribe(topics.EYE_IMAGE, pairing.first, required=True)
-        self.subscribe(topics.GAZE, pairing.second, required=True)
+        watched, due = self._is_watched, self._is_due
+        self.subscribe(topics.EYE_IMAGE, pairing.first, required=True, when=watched, wants=due)
+        self.subscribe(topics.GAZE, pairing.second, required=True, when=watched, wants=due)
         self.subscribe(topics.SESSION, self._on_session)
         self._seen: list[SeenFace] = []
         self._shown = self._searched = -inf
+        self._patience = 1
+
+    def _is_watched(self) -> bool:
+        return self._view.is_watched() or self._faces.is_watched()
+
+    def _is_due(self, stamp: int) -> bool:
+        return _is_due(stamp, self._shown, self.parameters.rate)
 
     def _on_session(self, _: Session) -> None:
-        self._seen, self._searched = [], -inf
+        self._seen, self._searched, self._patience = [], -inf, 1
 
     def _on_frame(self, image: EyeImage, gaze: Gaze) -> None:
         given, stamp, watched = self.parameters, gaze.header.stamp, self._view.is_watched()
-        if not (watched or self._faces.is_watched()) or not _is_due(stamp, self._shown, given.rate):
+        if not (self._is_watched() and self._is_due(stamp)):
             return
         self._shown = stamp
         valid = (eye for eye in gaze.eyes if not gaze.status and isfinite(eye.reflection_u))
@@ -77,13 +91,14 @@ class CornealView(Stage[Parameters]):
         if not pairs:
             self._faces.publish(CorneaFaces(gaze.header, gaze.status or Status.LOST))
             return
-        view, search = self._layout(gaze), _is_due(stamp, self._searched, given.search_rate)
+        search_rate = given.search_rate / (1 if watched else self._patience)
+        view, search = self._layout(gaze), _is_due(stamp, self._searched, search_rate)
         if watched or search:
             # One eye's direction differs from the gaze's by a parallax of some degrees.
             crop, eye = pairs[0][0], replace(pairs[0][1], direction=gaze.direction)
             reflection = Reflection(crop, eye, given.suppress_iris)
             if search:
-                self._seen = find_faces(reflection, gaze.direction, self._finder, self._down)
+                self._note(find_faces(reflection, gaze.direction, self._finder, self._down))
                 self._searched = stamp
             if watched:
                 picture = reflection.unwarp(view)
@@ -91,6 +106,14 @@ class CornealView(Stage[Parameters]):
                 self._view.publish(from_array(gaze.header, picture))
         faces = [face.shown_in(view, gaze.direction) for face in self._seen]
         self._faces.publish(CorneaFaces(gaze.header, Status.VALID, faces, view))
+
+    def _note(self, seen: list[SeenFace]) -> None:
+        """Search more and more seldom while the same faces stay where they are."""
+        is_same = len(seen) == len(self._seen) and all(
+            any(angle_between(new.direction, old.direction) < old.radius / 2 for old in self._seen)
+            for new in seen
+        )
+        self._seen, self._patience = seen, min(2 * self._patience, _MOST_PATIENCE) if is_same else 1
 
     def _layout(self, gaze: Gaze) -> CorneaView:
         given = self.parameters

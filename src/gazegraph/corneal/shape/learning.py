@@ -10,8 +10,8 @@ from gazegraph.corneal.shape.model_fit import Explanation, ModelFit
 from gazegraph.corneal.shape.observation import Observation
 
 _KEPT = 40
-_LONGEST_WAIT = 90
-"""Frames between fits. The first ones come sooner, while there is most to learn."""
+_LONGEST_WAIT = 60
+"""Measured frames between fits. The first ones come sooner, while there is most to learn."""
 _FIRST_WAIT, _WAIT_GROWTH = 4, 1.3
 _MOST_INDEPENDENT = 12
 """Lids and light spoil all of one person's outlines alike, so more frames add no certainty."""
