@@ -1,4 +1,12 @@
-"""How well and how soon looks are named with targets 5 degrees apart, and what that costs."""
+"""Attention
+
+Simulated; no real person's looks have been scored. The person looks from one to another of nine
+points, 5 degrees apart, for 0.7 s each, and blinks about every 4 s. A look counts if `attention`
+names its target within 150 ms of the eye's arrival, and names no other afterwards; a blink just
+then is a miss. Delays are by the samples' stamps, so the graph's latency comes on top. The rigs run
+the stages of their launch files on rendered frames, in focus, after a calibration on nine points.
+The stage's cost leaves out ROS's delivery.
+"""
 
 import math
 import tempfile
@@ -13,8 +21,9 @@ from harness import Figure, cpu_seconds
 from gazegraph.arrays import angle_between, unit
 from gazegraph.geometry.screen import ScreenGeometry, read_screen
 from gazegraph.graph import topics
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 from gazegraph.graph.pipeline import Pipeline
-from gazegraph.launching.launch_file import find_launch_file, read_launch_file
+from gazegraph.graph.rigs import find_rig
 from gazegraph.launching.simulated_rigs import simulated_rig
 from gazegraph.messages.attention import Target, Targets
 from gazegraph.messages.base import SECOND, Header, Pose, Status
@@ -78,19 +87,18 @@ class Trial:
             delays.append(named[0] - landed if named else math.inf)
         right = 100 * np.mean(np.array(delays) <= DEADLINE)
         return [
-            Figure(f"{name}: looks named right within 150 ms", right, "%", at_least=95),
-            Figure(f"{name}: median delay", np.median(delays) / 1e6, "ms", at_most=150),
+            Figure(f"{name} | looks named right within 150 ms", right, "%", at_least=95),
+            Figure(f"{name} | median delay", np.median(delays) / 1e6, "ms", at_most=150),
         ]
 
 
-def from_images(rig: str, looks: int) -> list[Figure]:
+def from_images(rig: str, looks: int, scratch: Path) -> list[Figure]:
     """Run the rig's own launch file on rendered frames, after a calibration on nine points."""
-    with tempfile.TemporaryDirectory() as scratch:
-        arguments = simulated_rig(rig, Path(scratch)) | {"targets": ""}
-        arguments["lens_port" if rig == "corneal" else "mapping"] = ""
-        nodes = read_launch_file(find_launch_file(rig), arguments).nodes
-        stages = {node.name: node.stage() for node in nodes if node.name not in _LEFT_OUT}
-    calibrated = stages["gaze_estimator" if rig == "corneal" else "gaze_mapper"].endpoints
+    without = "targets", "lens_port" if rig == "corneal" else "mapping"
+    arguments = simulated_rig(rig, scratch, given=dict.fromkeys(without, ""))
+    nodes = read_launch_file(find_launch_file(rig), arguments).nodes
+    stages = {node.name: node.stage() for node in nodes if node.name not in _LEFT_OUT}
+    calibrated = stages[find_rig(rig).calibrated_node].endpoints
 
     def capture(stamp: int) -> None:
         for camera in filter(stages.__contains__, _CAMERAS):
@@ -150,9 +158,12 @@ def cost(count: int) -> Figure:
 
 
 def measure(_: Path) -> list[Figure]:
+    with tempfile.TemporaryDirectory() as scratch:
+        rigs = from_images("corneal", 30, Path(scratch)) + from_images(
+            "infrared", 20, Path(scratch)
+        )
     return [
-        *from_images("corneal", 60),
-        *from_images("infrared", 40),
+        *rigs,
         *from_noisy_truth(200),
         cost(10),
         cost(100),

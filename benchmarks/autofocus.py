@@ -1,4 +1,10 @@
-"""The autofocus node, in real time, on simulated lenses behind pseudo-terminals."""
+"""Autofocus
+
+Simulated: the node runs in real time on lenses behind pseudo-terminals, and is given the eyes'
+depth 20 ms late, with 2 mm of noise. The head sways 75 mm each way at 0.5 Hz, or steps by 6 cm;
+settled means under 2 px of blur. The paper's method focuses on the last depth measured. The
+calibration runs on rendered frames; its figure is the worst blur left from 425 to 575 mm.
+"""
 
 import tempfile
 import time
@@ -68,10 +74,11 @@ def settling_seconds(controller: str, method: str) -> float:
     return samples[samples[:, 1] > SHARP_PX, 0].max()
 
 
-def calibration_blur(sweeps: int = 8) -> float:
+def calibration_blur(settings: Path, sweeps: int = 8) -> float:
     """Calibrate on the simulated person, in simulated time; return the worst blur that is left."""
+    settings.write_text("sway_depth: 0.06")
     kinds = WideCamera, NarrowCamera
-    wide, narrow = (kind(kind.parameters_type(source="sim", sway_depth=0.06)) for kind in kinds)
+    wide, narrow = (kind(kind.parameters_type(source=f"sim:{settings}")) for kind in kinds)
     stages = (kind(kind.parameters_type()) for kind in (FaceTracker, EyeCropper))
     pipeline = Pipeline([wide, narrow, *stages])
     images, true, peaks = pipeline.collect(topics.EYE_IMAGE), CAMERA.motor("scf4"), []
@@ -101,16 +108,17 @@ def measure(data: Path) -> list[Figure]:
             ours, paper = pool.map(sway_blur, [controller] * 2, METHODS)
             settled = list(pool.map(settling_seconds, [controller] * 2, METHODS))
         figures += [
-            Figure(f"{controller}: blur under sway, paper", paper, "px"),
-            Figure(f"{controller}: blur under sway, predictive", ours, "px"),
+            Figure(f"{controller} | blur under sway, paper", paper, "px"),
+            Figure(f"{controller} | blur under sway, predictive", ours, "px"),
             Figure(
-                f"{controller}: blur under sway, paper over predictive",
+                f"{controller} | blur under sway, paper over predictive",
                 paper / ours,
                 "x",
                 at_least=2,
             ),
-            Figure(f"{controller}: settling after 6 cm, paper", settled[1], "s"),
-            Figure(f"{controller}: settling after 6 cm, predictive", settled[0], "s", at_most=0.5),
+            Figure(f"{controller} | settling after 6 cm, paper", settled[1], "s"),
+            Figure(f"{controller} | settling after 6 cm, predictive", settled[0], "s", at_most=0.5),
         ]
-    left = calibration_blur()
+    with tempfile.TemporaryDirectory() as folder:
+        left = calibration_blur(Path(folder) / "sim.yaml")
     return [*figures, Figure("blur left by focus calibration, worst", left, "px", at_most=2)]

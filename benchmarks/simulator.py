@@ -1,4 +1,7 @@
-"""What a simulated frame costs the graph that shares its cores."""
+"""The simulator
+
+CPU time for one frame of a 30 Hz video, with its truth and without its transport.
+"""
 
 from pathlib import Path
 
@@ -9,7 +12,7 @@ from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.stages.narrow_camera import NarrowCamera
 from gazegraph.stages.wide_camera import WideCamera
 
-FRAMES = 90
+FRAMES = 120
 BOTH_EYES = RegionOfInterest(124, 500, 500, 1800)
 
 
@@ -21,11 +24,13 @@ def milliseconds(camera: WideCamera | NarrowCamera) -> float:
 
 def measure(data: Path) -> list[Figure]:
     wide = WideCamera(WideCamera.parameters_type(source="sim"))
+    people = WideCamera(WideCamera.parameters_type(source="sim_people"))
     narrow = NarrowCamera(NarrowCamera.parameters_type(source="sim"))
     infrared = NarrowCamera(NarrowCamera.parameters_type(source="sim_infrared"))
     narrow.simulator.window = BOTH_EYES
     return [
         Figure("wide frame with depth, 640x480", milliseconds(wide), "ms"),
+        Figure("the same with two people", milliseconds(people), "ms"),
         Figure("narrow window with both eyes, 1800x500", milliseconds(narrow), "ms"),
         Figure("infrared frame, 640x480", milliseconds(infrared), "ms"),
     ]

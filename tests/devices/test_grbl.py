@@ -31,9 +31,9 @@ class Wire:
         self.write(b"")
         return len(self.unread)
 
-    def read_until(self, size):
-        line, end, self.unread = self.unread.partition(b"\n")
-        return line + end
+    def read(self, size):
+        taken, self.unread = self.unread[:size], self.unread[size:]
+        return taken
 
     def homed(self):
         lens = Grbl("port", MOTOR)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gazegraph.devices.camera import Capture, Source
 from gazegraph.errors import DeviceError
+from gazegraph.files.folders import natural_order
 from gazegraph.messages.base import SECOND
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Bookmark:
 def open_files(path: Path, rate: float, loop: bool, bookmark: Bookmark, depth: bool) -> Source:
     """Open whatever `path` is; `depth` keeps 16-bit values. A video has a rate of its own."""
     # Their libraries are large, and a node with a real camera needs neither.
-    from gazegraph.files.pictures import is_picture, natural_order
+    from gazegraph.files.pictures import is_picture
 
     if not path.exists():
         raise DeviceError("no such file or folder; give a device, a video, images or sim")

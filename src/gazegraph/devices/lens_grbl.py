@@ -47,7 +47,7 @@ class Grbl(SerialLens):
         self.advice = settings.advice
         self._port.write(b"$H\n")
         deadline = time.monotonic() + settings.homing_seconds
-        while not (self._port.in_waiting and self._reply() == "ok"):
+        while not (self._has_spoken and self._reply() == "ok"):
             if time.monotonic() > deadline:
                 raise DeviceError(SILENT)
             yield
@@ -55,7 +55,7 @@ class Grbl(SerialLens):
         self._course = Course(self.target, settings.speed, settings.acceleration)
 
     def read(self) -> Reading:
-        while self._port.in_waiting:
+        while self._has_spoken:
             self._reply()
         course, now = self._reckon(), time.monotonic()
         has_stopped = self._cancelled and not course.waypoints
@@ -119,7 +119,7 @@ class Grbl(SerialLens):
                 self._port.write(_RESET)
                 reset = now
             # A boot loader leaves stray bytes, so nothing but the banner is judged here.
-            if self._port.in_waiting and b"Grbl" in self._port.read_until(size=256):
+            if self._has_spoken and b"Grbl" in self._raw_line():
                 self.answered, greeted = True, min(now, greeted)
             yield
 

@@ -1,5 +1,6 @@
 """What both focus controllers share: the serial line and the limits of travel."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
@@ -36,6 +37,7 @@ class SerialLens(ABC):
         self.target = nan
         """Where the motor was last sent."""
         self.answered = False
+        self._unread = b""
         self.advice = ""
         """What homing found that should be set otherwise."""
         try:
@@ -86,8 +88,23 @@ class SerialLens(ABC):
             raise DeviceError(REBOOTED)
         return position
 
+    @property
+    def _has_spoken(self) -> bool:
+        return bool(self._unread or self._port.in_waiting)
+
+    def _raw_line(self) -> bytes:
+        """pyserial's own way asks the kernel twice for each byte."""
+        deadline = time.monotonic() + REPLY_SECONDS
+        while b"\n" not in self._unread and len(self._unread) < _MAX_LINE:
+            more = self._port.read(self._port.in_waiting or 1)
+            self._unread += more
+            if not more or time.monotonic() > deadline:
+                break
+        line, end, self._unread = self._unread.partition(b"\n")
+        return line + end
+
     def _line(self) -> str:
-        line = self._port.read_until(size=_MAX_LINE)
+        line = self._raw_line()
         if not line:
             raise DeviceError(SILENT)
         self.answered = True

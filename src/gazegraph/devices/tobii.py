@@ -15,7 +15,7 @@ from gazegraph.messages.base import Point
 
 TRACKER_FRAME = "tobii_optical_frame"
 USUAL_DISTANCE = 0.65
-POLL_SECONDS = 0.002
+POLL_SECONDS = 0.004
 
 Spot = tuple[float, float]
 """A point on the screen, 0 to 1."""

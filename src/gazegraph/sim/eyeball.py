@@ -84,15 +84,8 @@ class EyePainter:
         self._room, self._infrared_lights = room, lights
 
     @property
-    def _lights(self) -> Sequence[Floats]:
+    def lights(self) -> Sequence[Floats]:
         return [lamp.position for lamp in self._room.lamps] if self._room else self._infrared_lights
-
-    def marks(self, camera: Viewpoint, eye: Eye) -> Floats:
-        """Return the pixels, (n, 2), of points that between them fix the eyeball's picture."""
-        mirrored = [eye.mirror_point(light, camera.frame.origin) for light in self._lights]
-        pupil = eye.apparent_pupil()
-        rim = pupil + eye.pupil_radius * eye.frame.axes[:, 0]
-        return camera.project(np.array([*eye.limbus(4), eye.frame.origin, pupil, rim, *mirrored]))
 
     def paint(self, image: Pixels, camera: Viewpoint, eye: Eye, blur: float) -> None:
         """Draw the eye on the skin in `image`; `blur` is a Gaussian's sigma in pixels."""
@@ -153,7 +146,7 @@ class EyePainter:
     def glints(self, camera: Viewpoint, eye: Eye) -> Floats:
         """Return each light's pixel, (n, 2); NaN beyond the limbus or under a lid."""
         found, lids = (
-            camera.project(eye.mirrored(self._lights, camera.frame.origin)),
+            camera.project(eye.mirrored(self.lights, camera.frame.origin)),
             camera.project(eye.lids),
         )
         upper, lower = (np.interp(found[:, 0], *lid.T) for lid in lids)

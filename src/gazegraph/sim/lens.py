@@ -18,7 +18,7 @@ _BOARDS: dict[str, Callable[[SimulatedMotor], Scf4Board | GrblBoard]] = {
     "scf4": Scf4Board,
     "grbl": GrblBoard,
 }
-_TICK_SECONDS = 0.05
+_TICK_SECONDS = 0.1
 
 
 class SimulatedLens:

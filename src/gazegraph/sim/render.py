@@ -18,8 +18,10 @@ from gazegraph.sim.space import Viewpoint
 SHARP = 0.7
 """The blur of a lens in focus, as a Gaussian's sigma in pixels."""
 _SKIN_STEP = 8
-_TILE_MARGIN = 24
-_EYEBALL_SLACK_PX, _LID_SLACK_PX, _BLUR_SLACK_PX = 0.35, 2.5, 0.1
+_TILE_MARGIN = 32
+_BLUR_SLACK_PX = 0.25
+_SLACK_PX = np.repeat([0.25, 1.0, 5.0], [2, 5, 6])[:, None]
+"""How far each of `_marks` may stray before an eye is drawn again."""
 
 
 class CloseUp:
@@ -38,12 +40,12 @@ class CloseUp:
     def render(self, camera: Viewpoint, moment: Moment, stamp: int, blur: float = SHARP) -> Pixels:
         """Return the exact picture."""
         image = self._paint(camera, moment, moment.eyes, blur)
-        return np.asarray(cv2.add(image, self._noise.take(image.shape, stamp), image), np.uint8)
+        return image + self._noise.take(image.shape, stamp)
 
     def film(self, camera: Viewpoint, moment: Moment, stamp: int, blur: float = SHARP) -> Pixels:
         """Return a frame of a video, in which an eye that has merely shifted is not drawn again.
 
-        Each eye lies within half a pixel of its place, and keeps its shape to a third of one.
+        Each eye lies within half a pixel of its place, and its turn is right to 0.15 degrees.
         """
         width, height = camera.size
         image = np.empty((height, width, *self._skin.shape[2:]), np.uint8)
@@ -53,18 +55,19 @@ class CloseUp:
         for eye, start, end in ((right, 0, nose), (left, nose, width)):
             if start < end:
                 half = self._half(camera.window(start, 0, end - start, height), moment, eye, blur)
-                cv2.add(half, noise[:, start:end], image[:, start:end])
+                np.add(half, noise[:, start:end], out=image[:, start:end])
         return image
 
     def _half(self, camera: Viewpoint, moment: Moment, eye: Eye, blur: float) -> Pixels:
-        marks = self.eyes.marks(camera, eye), camera.project(eye.lids[:, ::6].reshape(-1, 3))
+        marks, lights = camera.project(_marks(eye)), np.array(self.eyes.lights).tolist()
         tile = self._tiles.get(eye.side)
-        if tile and (reused := tile.shifted(*marks, blur, camera.size)) is not None:
+        same_light = tile and tile.lights == lights and abs(tile.blur - blur) < _BLUR_SLACK_PX
+        if tile and same_light and (reused := tile.shifted(marks, camera.size)) is not None:
             return reused
         margin, (width, height) = _TILE_MARGIN, camera.size
         wider = camera.window(-margin, -margin, width + 2 * margin, height + 2 * margin)
         pixels = self._paint(wider, moment, [eye], blur)
-        self._tiles[eye.side] = _Tile(pixels, marks[0] + margin, marks[1] + margin, blur)
+        self._tiles[eye.side] = _Tile(pixels, marks + margin, blur, lights)
         return pixels[margin:-margin, margin:-margin]
 
     def _paint(self, camera: Viewpoint, moment: Moment, eyes: Sequence[Eye], blur: float) -> Pixels:
@@ -81,29 +84,26 @@ class CloseUp:
         return lowered(skin)[:height, :width]
 
 
+def _marks(eye: Eye) -> Floats:
+    """Return two points that give the eye's turn, five of its iris and six of its lids."""
+    pupil = eye.apparent_pupil()
+    rim = pupil + eye.pupil_radius * eye.frame.axes[:, 0]
+    return np.concatenate([[eye.frame.origin, pupil, rim], eye.limbus(4), *eye.lids[:, 6:19:6]])
+
+
 @dataclass(frozen=True, eq=False)
 class _Tile:
-    """One eye in its skin, with the pixels of some points of the eyeball and of the lids."""
+    """One eye in its skin, with the pixels of its `_marks`."""
 
     pixels: Pixels
-    eyeball: Floats
-    lids: Floats
+    marks: Floats
     blur: float
+    lights: list[list[float]]
 
-    def shifted(
-        self, eyeball: Floats, lids: Floats, blur: float, size: tuple[int, int]
-    ) -> Pixels | None:
-        """Return the part that shows the points at those pixels, or None if there is none."""
-        if eyeball.shape != self.eyeball.shape or abs(blur - self.blur) > _BLUR_SLACK_PX:
-            return None
-        moves = self.eyeball - eyeball
-        shift = moves.mean(0)
-        x, y = round(shift[0]), round(shift[1])
+    def shifted(self, marks: Floats, size: tuple[int, int]) -> Pixels | None:
+        """Return the part that shows the marks at those pixels, or None if there is none."""
+        moves = self.marks - marks
+        x, y = round(moves[1, 0]), round(moves[1, 1])
         part = self.pixels[y : y + size[1], x : x + size[0]]
-        fits = (
-            min(x, y) >= 0
-            and part.shape[1::-1] == size
-            and np.abs(moves - shift).max() < _EYEBALL_SLACK_PX
-            and np.abs(self.lids - lids - shift).max() < _LID_SLACK_PX
-        )
-        return part if fits else None
+        is_inside = min(x, y) >= 0 and part.shape[1::-1] == size
+        return part if is_inside and (np.abs(moves - moves[1]) < _SLACK_PX).all() else None

@@ -10,6 +10,7 @@ from gazegraph.sim.person import chance
 
 _BANK = 300_007
 _SLACK = 2**16
+_ROW_STRIDE = 331
 _NOISE_MEAN = 6
 
 
@@ -20,10 +21,13 @@ class NoiseBank:
         self._values = values
 
     def take(self, shape: tuple[int, ...], stamp: int) -> Pixels:
-        if len(self._values) < prod(shape) + _SLACK:
-            self._values = np.resize(self._values, prod(shape) + _SLACK)
+        """Rows overlap in the bank, so that a large frame's noise still fits the CPU's cache."""
         start = hash((stamp, len(shape))) % _SLACK
-        return self._values[start : start + prod(shape)].reshape(shape)
+        strides = _ROW_STRIDE, *(prod(shape[axis + 1 :]) for axis in range(1, len(shape)))
+        needed = _SLACK + shape[0] * _ROW_STRIDE + prod(shape[1:])
+        if len(self._values) < needed:
+            self._values = np.resize(self._values, needed)
+        return np.ndarray(shape, np.uint8, self._values, start, strides)
 
 
 def sensor_noise() -> NoiseBank:
@@ -32,8 +36,9 @@ def sensor_noise() -> NoiseBank:
 
 
 def lowered(image: Pixels) -> Pixels:
-    """Take the noise's mean out of `image`, in place."""
+    """Take the noise's mean out of `image`, in place, and leave room for the noise at the top."""
     cv2.subtract(image, (_NOISE_MEAN,) * 4, image)  # type: ignore[call-overload]
+    cv2.threshold(image, 255 - 2 * _NOISE_MEAN, 0, cv2.THRESH_TRUNC, image)
     return image
 
 

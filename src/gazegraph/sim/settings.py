@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from gazegraph.errors import DeviceError, InputError
+from gazegraph.errors import DeviceError, InputError, naming
 from gazegraph.files.storage import MAX_YAML_BYTES, parse_yaml, read_text
 from gazegraph.graph.parameters import Parameters, parameter
 from gazegraph.rig.rig_file import CONTROLLERS
@@ -55,7 +55,8 @@ class SimulatedSource:
     def __init__(self, source: str) -> None:
         self.scene, _, file = source.strip().partition(":")
         self._path = Path(file).expanduser() if file else None
-        self._text, self._settings = "", Simulation()
+        self._version: object = None
+        self._settings = Simulation()
 
     @classmethod
     def of(cls, source: str) -> "SimulatedSource | None":
@@ -64,13 +65,11 @@ class SimulatedSource:
 
     def settings(self) -> Simulation:
         """Return what the file says now."""
-        text = read_text(self._path, MAX_YAML_BYTES) if self._path else ""
-        if text != self._text:
+        if self._path and (version := _version(self._path)) != self._version:
+            text = read_text(self._path, MAX_YAML_BYTES)
             values = parse_yaml(text, self._path) if text.strip() else {}
-            try:
-                self._text, self._settings = text, Simulation.from_mapping(values)
-            except InputError as error:
-                raise InputError(f"{self._path}: {error}") from None
+            with naming(self._path):
+                self._version, self._settings = version, Simulation.from_mapping(values)
         return self._settings
 
     def plugged_in(self) -> Simulation:
@@ -79,3 +78,11 @@ class SimulatedSource:
         if settings.fault in ("absent", "unplugged"):
             raise DeviceError(f"it is {settings.fault}; check its cable")
         return settings
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -23,7 +23,7 @@ _FINEST_PER_MM = 3
 _EYE_PER_MM = 4
 """Eyes are drawn at least this finely, and then reduced."""
 _SCLERA, _PUPIL, _LASH = (190, 196, 206), (16, 16, 18), (20, 24, 32)
-_GLINT_MM = 0.3
+_GLINT, _GLINT_MM = (240, 240, 240), 0.3
 _HALF_TORSO = (0.04, 0.15), (0.11, 0.168), (0.16, 0.195), (0.185, 0.25), (0.19, 0.9)
 _TORSO = np.array([(x, y, 0) for x, y in _HALF_TORSO] + [(-x, y, 0) for x, y in _HALF_TORSO[::-1]])
 
@@ -85,7 +85,7 @@ class WideView:
                 _draw_eye(image, camera, eye, lamps)
             if depth is not None:
                 cv2.copyTo(_plane_depth(warp, outline.shape), outline, depth[part])
-        cv2.add(image, self._noise.take(image.shape, stamp), image)
+        image += self._noise.take(image.shape, stamp)
         if depth is not None:
             errors = self._depth_errors.take(depth.shape, stamp)
             depth += errors
@@ -133,11 +133,10 @@ def _draw_eye(image: Pixels, camera: Viewpoint, eye: Eye, lamps: Sequence[Lamp])
     light = cv2.blur(opening, (round(7 * mm), round(2.5 * mm)))
     light = cv2.cvtColor(cv2.convertScaleAbs(light, alpha=0.6, beta=102), cv2.COLOR_GRAY2BGR)
     cv2.multiply(ball, light, ball, 1 / 255)
-    glints = camera.project(eye.mirrored([lamp.position for lamp in lamps], camera.frame.origin))
-    for x, y in enlarged(glints[np.isfinite(glints[:, 0])][None])[0][0].tolist():
-        cv2.circle(
-            ball, (x, y), round(_GLINT_MM * mm * 2**shift), (255,) * 3, -1, cv2.LINE_8, shift
-        )
+    glints = eye.mirrored([lamp.position for lamp in lamps], camera.frame.origin)
+    (points,), shift = enlarged(camera.project(glints[np.isfinite(glints[:, 0])])[None])
+    for point in points.tolist():
+        cv2.circle(ball, point, round(_GLINT_MM * mm * 2**shift), _GLINT, -1, cv2.LINE_8, shift)
     cv2.copyTo(ball, opening, large)
     lashes = upper - np.array([0, round(0.5 * mm * 2**shift)], np.int32)
     cv2.polylines(large, [lashes], False, _LASH, round(mm), cv2.LINE_8, shift)
