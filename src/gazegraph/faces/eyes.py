@@ -9,12 +9,12 @@ import numpy as np
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.faces.network import Network
 from gazegraph.files import models
-from gazegraph.geometry.patches import colour, levelled, patch, transformed
+from gazegraph.geometry.patches import colour, levelled, patch, scale_of, transformed
 from gazegraph.messages.base import Side
 
 INNER_CORNER = 8
 WIDTH_IN_SPACINGS = 0.43
-_CLOSED_BELOW = 0.15
+CLOSED_BELOW = 0.18
 _SIZE = 64
 _CROP_IN_WIDTHS = 2.3
 _ROUND_THE_EYE = [*range(9), *range(15, 8, -1)]
@@ -33,7 +33,7 @@ class Eye:
 
     @property
     def is_open(self) -> bool:
-        return self.openness > _CLOSED_BELOW
+        return self.openness > CLOSED_BELOW
 
     @property
     def centre(self) -> Floats:
@@ -47,7 +47,7 @@ class Eye:
     def moved(self, matrix: Floats) -> "Eye":
         """Return the eye under a 2x3 similarity."""
         lids, iris = transformed(matrix, self.lids), transformed(matrix, self.iris)
-        return Eye(lids, iris, self.iris_radius * hypot(*matrix[0, :2]), self.openness)
+        return Eye(lids, iris, self.iris_radius * scale_of(matrix), self.openness)
 
 
 class EyeLandmarks:

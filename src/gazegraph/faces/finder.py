@@ -14,7 +14,7 @@ from gazegraph.errors import InputError
 from gazegraph.faces.network import Network
 from gazegraph.faces.pose import FacePose
 from gazegraph.files import models
-from gazegraph.geometry.patches import colour, levelled, placement, sampled, transformed
+from gazegraph.geometry.patches import colour, levelled, patch, shrunk, transformed
 
 LEAST_SPACING_PX = 25
 _LEAST_SPACING_IN_SIDES = 0.013
@@ -73,8 +73,10 @@ class FaceFinder(ABC):
         return next((f for f in self.find(pixels, [tile]) if f.pose.overlaps(face)), None)
 
     def _in(self, pixels: Pixels, tile: Tile) -> list[Found]:
-        to_image = placement(tile.centre, self.size, tile.step, tile.roll)
-        small = sampled(pixels, to_image, self.size, blank=True)
+        if tile.roll:
+            small, to_image = patch(pixels, tile.centre, self.size, tile.step, tile.roll)
+        else:
+            small, to_image = shrunk(pixels, tile.centre, self.size, tile.step)
         found = []
         for eyes, width, score in zip(*self._detect(levelled(colour(small))), strict=True):
             # The eyes of a turned head look closer together than they are.

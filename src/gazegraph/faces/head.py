@@ -64,8 +64,8 @@ class Head:
         """
         left, right = map(triple, unturned)
         angle = vectors.angle(left, right) * hypot(*vectors.plus(left, right)) / 2
-        depths = _eye_depths(rays, angle, *depth) if isinstance(depth, tuple) else np.empty(0)
-        known = depth if isinstance(depth, float) else float(depths.sum() / max(len(depths), 1))
+        depths = _eye_depths(rays, angle, *depth).tolist() if isinstance(depth, tuple) else []
+        known = depth if isinstance(depth, float) else sum(depths) / max(len(depths), 1)
         if known:
             rate = _LEARNING_RATE if self.measured_spacing else 1
             self.measured_spacing += rate * (known * angle - self.measured_spacing)
@@ -74,8 +74,9 @@ class Head:
             self.relative_sigma = _LEARNED_SIGMA if self.measured_spacing else _ASSUMED_SIGMA
         if len(depths) < len(rays):
             spacing = self.measured_spacing or self.age.eye_spacing
-            depths = (known or spacing / angle) * (1 + np.array([0.5, -0.5]) * angle * sin(yaw))
-        return np.asarray(rays * depths[:, None])
+            middle, slant = known or spacing / angle, angle * sin(yaw) / 2
+            depths = [middle * (1 + slant), middle * (1 - slant)]
+        return np.asarray(rays * [[each] for each in depths])
 
 
 def _eye_depths(rays: Floats, angle: float, image: Image, info: CameraInfo) -> Floats:

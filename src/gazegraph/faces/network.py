@@ -53,5 +53,5 @@ class Network:
         """Return the named outputs, flattened, for inputs without a batch axis."""
         for tensor, values in zip(self._inputs, inputs, strict=True):
             tensor[...] = values
-        self._request.infer()
+        self._request.infer(share_outputs=True)
         return [output.astype(float).ravel() for output in self._outputs]

@@ -21,21 +21,22 @@ def describe(
     """Return the person with id `number`. `depth` is a depth image, or metres along z."""
     face = reading.on_eyes
     # Where the eyes would show if the head were not turned: that gives the distance and the roll.
-    points = np.vstack([face.eyes, face.at(0.5, 0), face.at(-0.5, 0)])
+    points = np.array([*face.eyes, face.at(0.5, 0), face.at(-0.5, 0)])
     seen, unturned = rays(info, points).reshape(2, 2, 3)
     left, right = map(triple, head.locate(seen, unturned, face.yaw, depth))
     origin = vectors.plus(left, vectors.minus(right, left), 0.5)
     axes = _line_of_sight(origin, triple(unturned[0] - unturned[1]))
     forward = _direction(axes, face.yaw, face.pitch)
     leftward = _direction(axes, face.yaw + np.pi / 2, 0)
+    blink = reading.is_blink
     eyes = [
-        _eye(side, reading.eyes[side], centre, face.eyes[side])
+        _eye(side, reading.eyes[side], centre, face.eyes[side], blink)
         for side, centre in zip(Side, (left, right), strict=True)
     ]
     low, high = face.corners
     return Person(
         id=number,
-        status=Status.BLINK if reading.is_blink else Status.VALID,
+        status=Status.BLINK if blink else Status.VALID,
         box=clipped(low, high, sent_size(info)),
         head=Pose(origin, vectors.from_axes(forward, leftward, vectors.cross(forward, leftward))),
         head_yaw=face.yaw,
@@ -46,8 +47,8 @@ def describe(
         limbus_radius=head.age.limbus_radius,
         eyes=eyes,
         method=reading.method,
-        direction=UNKNOWN if reading.is_blink else _direction(axes, *reading.angles),
-        disagreement=nan if reading.is_blink else reading.disagreement,
+        direction=UNKNOWN if blink else _direction(axes, *reading.angles),
+        disagreement=nan if blink else reading.disagreement,
     )
 
 
@@ -64,11 +65,11 @@ def _direction(axes: tuple[Vector, Vector, Vector], right: float, up: float) -> 
     return x, y, z
 
 
-def _eye(side: Side, eye: Eye | None, centre: Point, pixel: Floats) -> PersonEye:
+def _eye(side: Side, eye: Eye | None, centre: Point, pixel: Floats, blink: bool) -> PersonEye:
     u, v = pixel.tolist()
     if eye is None:
         return PersonEye(side, Status.OUT_OF_VIEW, centre, u, v)
     status, iris = Status.BLINK, UNKNOWN
-    if eye.is_open:
+    if eye.is_open and not blink:
         status, iris = Status.VALID, (float(eye.iris[0]), float(eye.iris[1]), eye.iris_radius)
     return PersonEye(side, status, centre, u, v, *iris, eye.lids.ravel(), eye.openness)

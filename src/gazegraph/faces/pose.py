@@ -1,17 +1,19 @@
 """How a face lies in a picture."""
 
-from dataclasses import dataclass, replace
-from math import atan2, cos, hypot, radians, sin
+from cmath import phase, rect
+from dataclasses import dataclass
+from functools import cached_property
+from math import cos, hypot, radians, sin
 
 import numpy as np
 
 from gazegraph.arrays import Floats
-from gazegraph.geometry.patches import transformed
+from gazegraph.geometry.patches import scale_of, transformed
 
 EYES_SHOW_WITHIN = radians(50)
 """Of yaw or pitch. A head that is turned further is read by its pose alone."""
 _MIDDLE_BELOW_EYES = 0.45
-_BOX = np.array([2.2, 2.6])
+_CORNERS = np.array([(-1.1, -1.3), (1.1, 1.3)])
 _AXIS_BEHIND_EYES = 0.4
 """All three in eye spacings."""
 
@@ -35,17 +37,22 @@ class FacePose:
     def frontal(cls, eyes: Floats) -> "FacePose":
         return cls(eyes, hypot(*(eyes[0] - eyes[1])))
 
+    @cached_property
+    def _axes(self) -> tuple[complex, complex]:
+        """Between the eyes, and a spacing along them. Complex numbers are quicker than arrays."""
+        left, right = (complex(*eye) for eye in self.eyes.tolist())
+        return (left + right) / 2, rect(self.spacing, phase(left - right))
+
     @property
     def roll(self) -> float:
         """Radians from the picture's +x towards +y."""
-        x, y = self.eyes[0] - self.eyes[1]
-        return atan2(y, x)
+        return phase(self._axes[1])
 
     @property
     def between_eyes(self) -> Floats:
-        return np.asarray((self.eyes[0] + self.eyes[1]) / 2)
+        return self.at(0, 0)
 
-    @property
+    @cached_property
     def centre(self) -> Floats:
         """The middle of the face."""
         return self.at(-_AXIS_BEHIND_EYES * sin(self.yaw), _MIDDLE_BELOW_EYES * cos(self.pitch))
@@ -53,7 +60,7 @@ class FacePose:
     @property
     def corners(self) -> Floats:
         """The top left and bottom right of an upright box round the face."""
-        return np.asarray(self.centre + np.outer((-0.5, 0.5), self.spacing * _BOX))
+        return np.asarray(self.centre + self.spacing * _CORNERS)
 
     @property
     def shows_eyes(self) -> bool:
@@ -61,17 +68,17 @@ class FacePose:
 
     def at(self, across: float, down: float) -> Floats:
         """Return the pixel that lies so many spacings from between the eyes."""
-        x, y = self.spacing * cos(self.roll), self.spacing * sin(self.roll)
-        return np.add(self.between_eyes, (across * x - down * y, across * y + down * x))
+        pixel = self._axes[0] + complex(across, down) * self._axes[1]
+        return np.array((pixel.real, pixel.imag))
 
     def apart(self, other: "FacePose") -> float:
         """Return the distance between two faces, in spacings of the larger."""
-        return hypot(*(self.centre - other.centre)) / max(self.spacing, other.spacing)
+        return hypot(*(self.centre - other.centre).tolist()) / max(self.spacing, other.spacing)
 
     def overlaps(self, other: "FacePose") -> bool:
         return self.apart(other) < 1
 
     def moved(self, matrix: Floats) -> "FacePose":
         """Return the face under a 2x3 similarity."""
-        spacing = self.spacing * hypot(*matrix[0, :2])
-        return replace(self, eyes=transformed(matrix, self.eyes), spacing=spacing)
+        spacing = self.spacing * scale_of(matrix)
+        return FacePose(transformed(matrix, self.eyes), spacing, self.yaw, self.pitch, self.vague)

@@ -8,7 +8,7 @@ import numpy as np
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.errors import InputError
 from gazegraph.faces import cues
-from gazegraph.faces.eyes import WIDTH_IN_SPACINGS, Eye, EyeLandmarks
+from gazegraph.faces.eyes import CLOSED_BELOW, WIDTH_IN_SPACINGS, Eye, EyeLandmarks
 from gazegraph.faces.finder import FaceFinder, Found, load_finder
 from gazegraph.faces.mesh import FaceMesh, FaceShape
 from gazegraph.faces.pose import FacePose
@@ -42,8 +42,14 @@ class Reading:
         return [near] if near and abs(self.pose.yaw) > _FAR_EYE_HIDDEN else seen
 
     @property
+    def openness(self) -> float:
+        """The mean of the telling eyes, as a line of dark lashes may pass for one open eye."""
+        eyes = self.telling_eyes
+        return sum(eye.openness for eye in eyes) / len(eyes) if eyes else nan
+
+    @property
     def is_blink(self) -> bool:
-        return bool(eyes := self.telling_eyes) and not any(eye.is_open for eye in eyes)
+        return self.openness <= CLOSED_BELOW
 
     @property
     def eyes_tell(self) -> bool:
@@ -59,7 +65,7 @@ class Reading:
     def moved(self, matrix: Floats) -> "Reading":
         """Return the face under a 2x3 similarity."""
         eyes = tuple(eye and eye.moved(matrix) for eye in self.eyes)
-        return replace(self, pose=self.pose.moved(matrix), eyes=eyes)
+        return Reading(self.pose.moved(matrix), eyes, self.method, self.angles, self.disagreement)
 
 
 class FaceReader:

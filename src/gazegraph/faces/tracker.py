@@ -16,8 +16,8 @@ from gazegraph.messages.people import NOBODY, People, Person
 
 _SCAN_SECONDS, _SEARCH_SECONDS = 0.5, 0.1
 """Between looks for new faces: while the subject is in view, and while they are not."""
-_EAGER_SECONDS = 0.3
-"""For so long after losing a face, every frame is searched."""
+_EAGER_SECONDS = 0.15
+"""For so long after losing more than a glimpse of a face, every frame is searched."""
 _TILES_AT_ONCE = 4
 _SAME_FACE_IN_SPACINGS = 0.6
 
@@ -94,7 +94,7 @@ class FaceTracker:
             )
             if there and (same := self._verified(known, follower, seconds, pixels)):
                 self._followed[same] = follower
-            else:
+            elif known.id == self.subject or known.gallery.count > 1:
                 self._lost_at = seconds
 
     def _verified(

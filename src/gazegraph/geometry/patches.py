@@ -45,11 +45,15 @@ def transformed(matrix: Floats, points: Floats) -> Floats:
     return np.asarray(points @ matrix[:, :2].T + matrix[:, 2])
 
 
+def scale_of(matrix: Floats) -> float:
+    """Return by how much a 2x3 similarity enlarges."""
+    return hypot(matrix.item(0), matrix.item(1))
+
+
 def composed(second: Floats, first: Floats) -> Floats:
     """Return the 2x3 matrix that does what two do in turn."""
-    both = second[:, :2] @ first
-    both[:, 2] += second[:, 2]
-    return both
+    top, bottom = first.tolist()
+    return np.asarray(second.dot([top, bottom, (0, 0, 1)]))
 
 
 def placement(
@@ -69,15 +73,34 @@ def placement(
     )
 
 
-def sampled(pixels: Pixels, to_image: Floats, size: tuple[int, int], blank: bool = False) -> Pixels:
-    """Return the pixels of a `placement`. Beyond the image its edge repeats, unless `blank`."""
-    border = cv2.BORDER_CONSTANT if blank else cv2.BORDER_REPLICATE
-    if hypot(to_image[0, 0], to_image[0, 1]) <= _COARSE_STEP:
-        return np.asarray(cv2.warpAffine(pixels, to_image, size, None, _WARP, border))
+def sampled(pixels: Pixels, to_image: Floats, size: tuple[int, int]) -> Pixels:
+    """Return the pixels of a `placement`. Beyond the image its edge repeats."""
+    if scale_of(to_image) <= _COARSE_STEP:
+        return np.asarray(cv2.warpAffine(pixels, to_image, size, None, _WARP, cv2.BORDER_REPLICATE))
     # Averaging four samples for each pixel curbs noise, at a cost that ignores the image's size.
     fine = composed(to_image, _HALF_STEPS)
-    samples = cv2.warpAffine(pixels, fine, (2 * size[0], 2 * size[1]), None, _WARP, border)
+    samples = cv2.warpAffine(
+        pixels, fine, (2 * size[0], 2 * size[1]), None, _WARP, cv2.BORDER_REPLICATE
+    )
     return np.asarray(cv2.resize(samples, size, interpolation=cv2.INTER_AREA))
+
+
+def shrunk(
+    pixels: Pixels, centre: Floats, size: tuple[int, int], step: float
+) -> tuple[Pixels, Floats]:
+    """Return an upright `patch` that is black beyond the image. For large ones it is quicker."""
+    low = np.maximum(centre - step * np.array(size) / 2, 0).astype(int)
+    (left, top), (right, bottom) = low, (low + step * np.array(size) + 0.5).astype(int)
+    part, small = (
+        pixels[top:bottom, left:right],
+        np.zeros((*size[::-1], *pixels.shape[2:]), np.uint8),
+    )
+    width, height = np.minimum(np.round(np.divide(part.shape[1::-1], step)), size).astype(int)
+    if width and height:
+        fine = cv2.resize(part, (2 * width, 2 * height)) if step > _COARSE_STEP else part
+        small[:height, :width] = cv2.resize(fine, (width, height))
+    x, y = low + (step - 1) / 2
+    return small, np.array([[step, 0, x], [0, step, y]])
 
 
 def patch(

@@ -63,9 +63,9 @@ def check_calibration(image: Image, info: CameraInfo) -> None:
 
 def rays(info: CameraInfo, pixels: Floats) -> Floats:
     """Return the (n, 3) points at depth one that show at (n, 2) pixels."""
-    distortion = info.d if info.d.any() else np.zeros(4)
-    flat = cv2.undistortPoints(pixels.reshape(-1, 1, 2), info.image_matrix(), distortion)
-    return np.column_stack([flat.reshape(-1, 2), np.ones(len(pixels))])
+    distortion, points = info.d if info.d.any() else None, np.ones((len(pixels), 3))
+    points[:, :2] = cv2.undistortPoints(pixels[:, None], info.image_matrix(), distortion)[:, 0]
+    return points
 
 
 def project(info: CameraInfo, points: Floats) -> Floats:
@@ -84,5 +84,6 @@ def project(info: CameraInfo, points: Floats) -> Floats:
 
 def clipped(low: Floats, high: Floats, size: tuple[int, int]) -> RegionOfInterest:
     """Return the part of the rectangle between two corners that lies in an image of `size`."""
-    (left, top), (right, bottom) = np.clip([low, high], 0, size).astype(int).tolist()
+    corners = zip([*low.tolist(), *high.tolist()], size * 2, strict=True)
+    left, top, right, bottom = (int(min(max(edge, 0), most)) for edge, most in corners)
     return RegionOfInterest(left, top, bottom - top, right - left)

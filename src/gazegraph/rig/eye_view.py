@@ -22,6 +22,8 @@ _SURROUND_LOCKED, _SURROUND_SEARCHING = np.array([2.7, 2.1]), np.array([4.2, 4.2
 _REACH = 3
 _MAX_CORRECTION = 4
 _LOCK_SECONDS = 0.5
+_TRUST_SECONDS = 0.09
+"""For so long after a sure match the crop only follows the head: it has room for a saccade."""
 _VIEW_MARGIN = 0.04
 """Metres by which a face may miss the narrow cameras and still become the subject."""
 _NEAREST = 0.02
@@ -122,6 +124,8 @@ class EyeView:
     def _refine(
         self, pixels: Pixels, guess: Floats, radius: float, roll: float, side: Side, stamp: int
     ) -> Floats:
+        if abs(stamp / SECOND - self._locked_at[side]) < _TRUST_SECONDS:
+            return guess
         iris = find_iris(pixels, guess, radius, _REACH, roll)
         if iris and iris.sure:
             correction = self._corrections[side] + (iris.centre - guess) / radius
