@@ -6,6 +6,8 @@ includes events, looks and the summary. The other figures are on a **simulated**
 at 300 Hz, by the whole command on one core: with 5,000 trials, and as studies of 60 trials a file.
 """
 
+import contextlib
+import io
 import os
 import tempfile
 from pathlib import Path
@@ -24,7 +26,7 @@ HALVES = {"left": {"screen": [0, 0, 0.5, 1]}, "right": {"screen": [0.5, 0, 1, 1]
 LUND = {"screen_px": (1024, 768), "screen_mm": (380, 300), "distance_mm": 670}
 GEOMETRY = "--screen-px", "1920x1080", "--screen-mm", "528x297", "--distance-mm", 650
 SECONDS, RATE = 600, 300
-STUDIES = 10, 50
+STUDIES = 20, 200
 
 
 def seconds_by_us(path: Path) -> float:
@@ -40,7 +42,8 @@ def seconds_by_pymovements(path: Path) -> float:
     sides = {"start_x": "x", "start_y": "y", "width": "w", "height": "h"}
     columns = {f"{side}_column": name for side, name in sides.items()}
     areas = pymovements.stimulus.TextStimulus(pl.DataFrame(boxes), aoi_column="name", **columns)
-    gaze.map_to_aois(areas, eye="auto", gaze_type="pixel", verbose=False)
+    with contextlib.redirect_stderr(io.StringIO()):
+        gaze.map_to_aois(areas, eye="auto", gaze_type="pixel")
     return len(gaze.samples.filter(name="left")) / 500
 
 

@@ -95,6 +95,13 @@ def test_mistakes_in_a_trial_table_are_named(table, tmp_path, rows, problem):
         table()
 
 
+@pytest.mark.parametrize("rows", ["P1,10,11\nP2,12,13", "Ada,10,12\nBen,11,13"])
+def test_one_childs_trials_are_not_given_to_all(table, tmp_path, rows):
+    (tmp_path / "trials.csv").write_text(f"child,start_s,end_s\n{rows}")
+    with pytest.raises(InputError, match="name them in a column 'file'"):
+        table()
+
+
 @pytest.mark.parametrize("options", [{"bin_s": 0}, {"min_tracked": 50}, {"baseline_s": [-200, 0]}])
 def test_wrong_units_are_refused(table, options):
     with pytest.raises(InputError, match=r"seconds|percent"):

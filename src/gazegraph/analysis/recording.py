@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gazegraph.analysis.pupil import without_blinks
 from gazegraph.analysis.spans import Span, stimuli_of
@@ -155,10 +156,16 @@ class Recording:
         sizes = self.gaze.pupil
         return None if sizes is None else without_blinks(self.timeline, sizes)
 
-    def event_runs(self, *kinds: str) -> Runs:
-        """Return the rows of the events of some `kinds`, or of all."""
-        rows = [(e.first, e.stop) for e in self.events if not kinds or e.kind in kinds]
-        return Runs(self.timeline, *np.array(rows, np.int64).reshape(-1, 2).T)
+    def event_runs(self, kind: str | None = None) -> Runs:
+        """Return the rows of the events of one `kind`, or of all."""
+        runs, kinds = self._event_rows
+        return runs[kinds == kind] if kind and len(runs) else runs
+
+    @cached_property
+    def _event_rows(self) -> tuple[Runs, NDArray[np.str_]]:
+        rows = np.array([(event.first, event.stop) for event in self.events], np.int64)
+        kinds = np.array([event.kind for event in self.events], str)
+        return Runs(self.timeline, *rows.reshape(-1, 2).T), kinds
 
 
 def to_stamps(seconds: Floats) -> Integers:

@@ -51,13 +51,20 @@ def read_trials(path: Path, files: Sequence[tuple[Path, str]]) -> list[Listed]:
     for problem, wrong in problems.items():
         if wrong.any():
             raise InputError(f"{path}, row {wrong.argmax() + 1}: this trial {problem}")
-    if "participant" in table and "file" not in table:
-        raise InputError(f"{path} needs a column 'file', to say whose each participant's file is")
     conditions = {
         name: table.strings(key)
         for key, name in zip(table.header.keys, table.header.names, strict=True)
         if key and key not in (*_NAMES, *_TIMES)
     }
+    if "file" not in table:
+        overlap = timed and (np.sort(start)[1:] < np.sort(end)[:-1]).any()
+        cells = {cell for column in conditions.values() for cell in column}
+        if len(set(people)) > 1 or (
+            len(files) > 1 and (overlap or any(people) or _name_any(cells, files))
+        ):
+            raise InputError(
+                f"{path} seems to be of several recordings; name them in a column 'file'"
+            )
     listed, meant = [Listed(timed) for _ in files], _files_meant(path, set(names), files)
     for row in np.argsort(start, kind="stable").tolist():
         own = {name: cells[row] for name, cells in conditions.items()}
@@ -70,6 +77,14 @@ def read_trials(path: Path, files: Sequence[tuple[Path, str]]) -> list[Listed]:
     if not any(each.trials for each in listed):
         raise InputError(f"{path} has no trial for these files; 'file' is such as {files[0][1]}")
     return listed
+
+
+def _name_any(cells: set[str], files: Sequence[tuple[Path, str]]) -> bool:
+    """Tell whether a cell, other than a number, is the name of a file or of its folder."""
+    names = {
+        name_key(name) for file, within in files for name in (file.name, file.parent.name, within)
+    }
+    return any(name_key(cell) in names for cell in cells if cell and not cell.isdigit())
 
 
 def _files_meant(

@@ -17,6 +17,7 @@ _DIRECTION = "gaze_x", "gaze_y", "gaze_z"
 _ORIGIN = "eye_x_mm", "eye_y_mm", "eye_z_mm"
 _COLUMNS = "frame", "t_s", "person", "status", *_DIRECTION
 _FURTHER = "error95_deg", "eye_contact", "subject"
+_HEADER_BYTES = 4096
 _SIDES = "left", "right"
 
 
@@ -24,8 +25,11 @@ def is_track_result(path: Path) -> bool:
     if path.suffix.lower() != ".csv":
         return False
     try:
-        return bool(read_header(path, [_COLUMNS]))
-    except InputError:
+        # Seeking a header that is not there takes as long as reading a small recording.
+        with path.open("rb") as handle:
+            may_be = b"person" in handle.read(_HEADER_BYTES).replace(b"\0", b"").lower()
+        return may_be and bool(read_header(path, [_COLUMNS]))
+    except (InputError, OSError):
         return False
 
 
