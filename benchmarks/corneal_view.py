@@ -1,4 +1,11 @@
-"""The person's own view: its geometry on rendered eyes, and the faces found in it."""
+"""The person's own view
+
+Simulated. All eyes are unwarped with their true pose, so the tracker's error comes on top. The
+geometry is measured on the 300 ray-traced stills. The partners are photographs of 31 London sitters
+(DeBruine and Jones, CC BY 4.0), at life size and lit five times as well as the eye; each is
+mirrored in one frame of a different simulated person, who looks at it. One sitter is 3 %. For the
+focus the people are 0.55 m apart, and the fixed lens is focused at 0.5 m.
+"""
 
 from collections.abc import Iterator
 from math import hypot
@@ -24,8 +31,8 @@ from gazegraph.sim.room import Room
 from gazegraph.sim.stills import eye_still
 
 Row = dict[str, str]
-PARTNER_DISTANCES = 0.4, 0.55, 0.7, 0.85, 1.0
-CAMERA_DISTANCES = 0.45, 0.475, 0.5, 0.55, 0.6
+PARTNER_DISTANCES = 0.4, 0.7, 1.0
+CAMERA_DISTANCES = 0.475, 0.5, 0.55
 
 
 def vector(row: Row, name: str, scale: float = 1.0) -> tuple[float, ...]:
@@ -111,15 +118,15 @@ def faces(folder: Path) -> Iterator[Figure]:
     portraits, detector, rig = photographs(folder), load_finder(), load_rig()
     for distance in PARTNER_DISTANCES:
         rooms = [Room(distance, portrait) for portrait in portraits]
-        name = f"faces found at {distance} m, {detector.name}"
-        yield Figure(name, share_found(rooms, detector), "%")
-        yield Figure(f"{name}, iris left in", share_found(rooms, detector, False), "%")
+        name = f"Faces found, partner at {distance} m"
+        yield Figure(f"{name} | iris subtracted", share_found(rooms, detector), "%")
+        yield Figure(f"{name} | iris left in", share_found(rooms, detector, False), "%")
     rooms = [Room(0.55, portrait) for portrait in portraits]
     for distance in CAMERA_DISTANCES:
         fixed = hypot(SHARP, rig.narrow[0].lens.blur_disc_px(distance, rig.subject_distance) / 4)
         for state, blur in (("on", SHARP), ("off", fixed)):
             share = share_found(rooms, detector, blur=blur, distance=distance)
-            yield Figure(f"faces found, camera at {distance} m, autofocus {state}", share, "%")
+            yield Figure(f"Faces found, camera at {distance} m | autofocus {state}", share, "%")
 
 
 def measure(data: Path) -> list[Figure]:

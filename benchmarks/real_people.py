@@ -24,6 +24,8 @@ from gazegraph.messages.face import EyeCamera
 
 COLUMBIA_DISTANCE, COLUMBIA_WALL, EYE_SPACING = 2.0, 2.5, 0.063
 LONDON_LENS = 8000, 8000, 675, 675
+KNOWN_SITTERS = 10
+"""So many of London's give their look for calibration."""
 LOOKS = (0, 0), (-15, -10), (15, 10), (15, -10), (-15, 10), (-15, 0), (15, 0), (0, 10), (0, -10)
 """Columbia's targets in the order of use for calibration, in degrees right and up."""
 

@@ -27,6 +27,7 @@ from gazegraph.messages.people import Method
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
 import real_people
+from real_people import KNOWN_SITTERS
 
 LEAST_SPREAD = 0.01
 ROUND_NORMAL = np.sqrt(np.log(20))
@@ -81,8 +82,8 @@ class Readings:
         return errors
 
     def left_out(self, everyone):
-        """Return each shot's error over its stated RMS: uncalibrated, and after five looks."""
-        ratios = []
+        """Return errors and stated RMS, raw and after five looks, and which shots are turned."""
+        misses, stated, is_turned = [], [], []
         for who in np.unique(self.who):
             accuracy.APPEARANCE[self.method] = self.fit(who, everyone)
             own = np.flatnonzero(self.who == who)
@@ -97,14 +98,12 @@ class Readings:
                     appearance_cue(self.faces[index], self.lines[index], c)
                     for c in (None, correction)
                 )
-                ratios.append(
-                    [
-                        np.hypot(*(cue.angles - self.truth[index])) / cue.variances.sum() ** 0.5
-                        for cue in cues
-                    ]
-                )
+                for cue in cues:
+                    misses.append(np.hypot(*(cue.angles - self.truth[index])))
+                    stated.append(np.sqrt(cue.variances.sum()))
+                is_turned.append(self.shots[index].is_turned)
         accuracy.APPEARANCE[self.method] = everyone
-        return np.array(ratios)
+        return np.reshape(misses, (-1, 2)), np.reshape(stated, (-1, 2)), np.array(is_turned)
 
 
 def mixed_model(groups, terms, free, sizes, wanted, start=None):
@@ -166,12 +165,18 @@ def lights(london):
 
 
 def fit(network, landmarks, london, close_ups):
-    fitted, ratios = {}, []
+    fitted, ratios, means = {}, [], []
     for shots in (network, landmarks):
         readings = Readings(shots)
         errors = readings.fit()
         fitted[readings.method.name.lower()] = errors._asdict()
-        ratios.append(readings.left_out(errors))
+        misses, stated, is_turned = readings.left_out(errors)
+        ratios.append(misses / stated)
+        raw, calibrated = misses[:, 0].mean(), misses[~is_turned, 1].mean()
+        means.append({"raw": np.array(raw), "calibrated": np.array(calibrated)})
+        print(
+            f"{readings.method.name.lower()}: {np.degrees(calibrated):.2f} degrees after five looks"
+        )
     factor = max(np.quantile(np.concatenate(ratios), 0.95), ROUND_NORMAL)
     for name, own in zip(fitted, ratios, strict=True):
         covered = 100 * (own <= factor).mean(axis=0)
@@ -179,7 +184,9 @@ def fit(network, landmarks, london, close_ups):
     room = Readings(london)
     room_bias = np.maximum(np.abs((room.truth - room.angles).mean(axis=0)), LEAST_ROOM_BIAS)
     personal, noise = lights(london)
+    lit = real_people.errors(london, london[:KNOWN_SITTERS])[KNOWN_SITTERS:, 0]
     return fitted | {
+        "mean_errors": means[0] | {"lights": np.array(np.radians(np.nanmean(lit)))},
         "head": head_alone(readings),
         "room_appearance": room_bias,
         "lights_personal": personal,

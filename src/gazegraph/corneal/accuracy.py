@@ -51,8 +51,7 @@ SHAPE_FROM_PX, LARGEST_MEASURED_PX, LARGE_IRIS_PX = 25, 37, 55
 third on, the shape has the error that it shows on renders."""
 _SHARP_SPACING_PX = 60
 _IRIS_IN_SPACINGS = 0.092
-_AFTER_FIVE_LOOKS = 1 + 2 / 5
-"""An offset and a gain, fitted to five looks, each add a fifth of the noise's variance."""
+_MEANS: dict[str, float] = _FITTED["mean_errors"]
 _MEAN_IN_RMS = math.sqrt(math.pi) / 2
 
 
@@ -75,16 +74,14 @@ def expected_error(iris_radius_px: float, calibrated: bool = False, lights: bool
     """Return the mean error in radians to expect on real people who face the camera.
 
     `calibrated` is by five looks. `lights` means a steady lamp, in a room where someone has
-    calibrated. The shape of large irises is not counted, as it has not been measured on people.
+    calibrated. What has not been measured on people is not counted: the shape of large irises, and
+    the gain from both lights and calibration.
 
     >>> round(math.degrees(expected_error(20, lights=True)))
     2
     """
-    errors, coarse = APPEARANCE[Method.NETWORK], coarseness(iris_radius_px / _IRIS_IN_SPACINGS)
-    variance = errors.bias**2 + ROOM_APPEARANCE**2 + (coarse * errors.scatter[:, 0]) ** 2
-    if calibrated:
-        variance = (coarse * errors.noise[:, 0]) ** 2 * _AFTER_FIVE_LOOKS
-    if lights and iris_radius_px >= LIGHTS_FROM_PX:
-        mirrored = LIGHTS_NOISE**2 * (_AFTER_FIVE_LOOKS if calibrated else 1)
-        variance = 1 / (1 / variance + 1 / (mirrored + (0 if calibrated else LIGHTS_PERSONAL**2)))
-    return _MEAN_IN_RMS * math.sqrt(variance.sum())
+    coarse, errors = coarseness(iris_radius_px / _IRIS_IN_SPACINGS), APPEARANCE[Method.NETWORK]
+    # Of the error without calibration, only the scatter grows on a small face.
+    added = _MEAN_IN_RMS * math.hypot(*errors.scatter[:, 0]) * math.sqrt(coarse**2 - 1)
+    usual = _MEANS["calibrated"] * coarse if calibrated else math.hypot(_MEANS["raw"], added)
+    return min(usual, _MEANS["lights"]) if lights and iris_radius_px >= LIGHTS_FROM_PX else usual

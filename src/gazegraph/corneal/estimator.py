@@ -98,7 +98,6 @@ class Estimator:
 
     def _teach_lights(self, who: int) -> Floats | None:
         looks, sitter = [], self.sitter(who)
-        fixating = sitter.profile and sitter.profile.fixating
         for look in self._looks[who]:
             if limbi := look.glimpse.found().values():
                 eyes = [limbus_from_camera(eye) + eye.view.camera_pose.position for eye in limbi]
@@ -106,7 +105,7 @@ class Estimator:
                 looks.append(
                     (
                         Sightline(origin).angles(look.target - origin),
-                        spots_of(look.glimpse, fixating),
+                        spots_of(look.glimpse, sitter.fixating),
                     )
                 )
         offset = sitter.lights.offset_of_looks(looks)

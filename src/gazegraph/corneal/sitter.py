@@ -49,7 +49,8 @@ class Sitter:
     def __init__(self, who: int, profile: Profile | None, room: Room, method: str) -> None:
         self._who, self.profile = who, profile
         self._is_paper = method == "paper"
-        self._fixating = profile.fixating if profile else None
+        self.fixating = profile.fixating if profile else None
+        self._correction = profile.appearance if profile else None
         self._filter = FixationFilter()
         self._held: tuple[Hold, Answer] | None = None
         self.shape = ShapeReader(profile, method)
@@ -95,10 +96,10 @@ class Sitter:
             origin = np.array(face.head.position)
         sightline = Sightline(origin)
         if face and not (readings and face.method == Method.HEAD and self._is_close(glimpse)):
-            cues.append(appearance_cue(face, sightline, self.profile and self.profile.appearance))
+            cues.append(appearance_cue(face, sightline, self._correction))
         cue = weighed(*cues) if len(cues) > 1 else cues[0]
         if not self._is_paper and cue.weights.get("head", 0) < 1:
-            spots = partial(spots_of, glimpse, self._fixating)
+            spots = partial(spots_of, glimpse, self.fixating)
             cue = self.lights.refine(cue, spots, glimpse.stamp, learns=learns)
             followed = self.lights.followed if followed == FollowedEye.BOTH else followed
 
@@ -138,7 +139,7 @@ class Sitter:
                 side: EyeAngles(sightline.angles(eye.direction), np.full(2, eye.bias + eye.noise))
                 for side, eye in readings.items()
             },
-            self._fixating,
+            self.fixating,
         )
         eyes, weights = [readings[side] for side in shares.weights], list(shares.weights.values())
         origin = np.array(weights) @ [eye.cornea for eye in eyes]
@@ -159,7 +160,7 @@ class Sitter:
             return 0.0
         radius = max(eye.ellipse.r_major for eye in glimpse.found().values())
         has_failed = self.profile and self.profile.shape_failed
-        sees_only_turned = self._fixating not in (None, *shares.weights)
+        sees_only_turned = self.fixating not in (None, *shares.weights)
         doubt = accuracy.SMALL_IRIS_SHAPE if has_failed else accuracy.shape_doubt(radius)
         return doubt**2 + sees_only_turned * _TURNED_EYE_VARIANCE
 

@@ -7,13 +7,14 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Pixels, unit
-from gazegraph.corneal.anatomy import ADULT_LIMBUS_RADIUS, Traits, population
+from gazegraph.corneal.anatomy import ADULT_LIMBUS_RADIUS, MILLIMETRE, Traits, population
 from gazegraph.corneal.reflection import reflection_point
+from gazegraph.corneal.sightline import rotation_matrix
 from gazegraph.corneal.unwarp_iris import without_iris
 from gazegraph.errors import InputError
 from gazegraph.geometry.ellipse import moved
+from gazegraph.geometry.patches import colour
 from gazegraph.geometry.projection import project
-from gazegraph.geometry.vectors import rotate
 from gazegraph.messages.base import Vector
 from gazegraph.messages.cornea import CorneaView, Projection
 from gazegraph.messages.face import EyeCrop
@@ -25,7 +26,13 @@ FIELD_OF_VIEW = radians(80)
 DOWN = (0.0, 1.0, 0.0)
 _MIN_LIMBUS_PX = 12
 _STEP = 8
-_XYZ = (1, 0, 0), (0, 1, 0), (0, 0, 1)
+_NEAREST_IN_RADII = 3
+_LEAST_FACING = 0.3
+_PARALLEL = 1e-6
+_MARK_SHARE, _MARK_ARM = 1 / 64, [[2.5], [5]]
+"""Of the view's height; and where each arm of the mark starts and ends, in that unit."""
+_MARK_STROKES = ((0, 0, 0), 3), ((80, 255, 80), 1)
+_SUBPIXEL_BITS = 4
 
 
 def perspective(
@@ -34,7 +41,7 @@ def perspective(
     """Return a square view about a direction."""
     ahead = unit(np.array(forward))
     right = np.cross(down, ahead)
-    if np.linalg.norm(right) < 1e-6:  # straight up or down, where any roll will do
+    if np.linalg.norm(right) < _PARALLEL:  # straight up or down, where any roll will do
         right = np.cross(np.eye(3)[np.abs(ahead).argmin()], ahead)
     below = np.cross(ahead, unit(right))
     return CorneaView(
@@ -60,12 +67,12 @@ class Reflection:
     def __init__(self, crop: EyeCrop, eye: EyeGaze, suppress_iris: bool = True) -> None:
         view, pose = crop.view, crop.view.camera_pose
         self._info = view.camera_info
-        self._axes = np.array([rotate(pose.orientation, axis) for axis in _XYZ]).T
+        self._axes = rotation_matrix(pose.orientation)
         self._centre = np.subtract(eye.origin, pose.position) @ self._axes
         radius = view.limbus_radius if view.limbus_radius > 0 else ADULT_LIMBUS_RADIUS
         self._traits = Traits(*population(radius).mean)
         known = [*self._centre, *eye.direction, *eye.optical_axis, *self._info.k, radius]
-        if not np.isfinite(known).all() or self._centre[2] < 3 * radius:
+        if not np.isfinite(known).all() or self._centre[2] < _NEAREST_IN_RADII * radius:
             raise InputError("the gaze lacks the cornea's place or axes; use the corneal rig's")
         pixels, rim = decompress(crop.image), self._rim(np.array(eye.optical_axis) @ self._axes)
         if not _MIN_LIMBUS_PX <= rim.r_major <= max(pixels.shape):
@@ -73,7 +80,7 @@ class Reflection:
         corner = np.array([rim.cx, rim.cy]) - rim.r_major
         x, y = np.clip(corner, 0, np.array(pixels.shape[1::-1]) - 1).astype(int).tolist()
         part = pixels[y:, x:][: int(2 * rim.r_major), : int(2 * rim.r_major)]
-        self._pixels = np.asarray(part if part.ndim == 3 else cv2.merge([part] * 3), np.uint8)
+        self._pixels = colour(part)
         if suppress_iris:
             self._pixels = without_iris(self._pixels, moved(rim, -x, -y))
         self._shift = self._correction(eye) - (x, y)
@@ -90,7 +97,7 @@ class Reflection:
 
     def _locate(self, directions: Floats) -> Floats:
         """Return the crop's pixels that mirror directions."""
-        radius = float(self._traits.cornea_radius_mm) / 1000
+        radius = float(self._traits.cornea_radius_mm) * MILLIMETRE
         points = reflection_point(directions.reshape(-1, 3) @ self._axes, self._centre, radius)
         return project(self._info, points).reshape(*directions.shape[:-1], 2)
 
@@ -103,23 +110,26 @@ class Reflection:
         """Return a usual limbus's outline about the pupil's expected centre."""
         traits = self._traits
         pupil = (
-            self._centre + (traits.cornea_radius_mm - traits.pupil_depth_mm) / 1000 * optical_axis
+            self._centre
+            + (traits.cornea_radius_mm - traits.pupil_depth_mm) * MILLIMETRE * optical_axis
         )
         (cx, cy), (x, y) = project(self._info, np.array([pupil, self._centre])).tolist()
-        radius = float(self._info.image_matrix()[0, 0] * traits.limbus_radius_mm / 1000 / pupil[2])
-        facing = max(float(-optical_axis @ unit(pupil)), 0.3)
+        radius = float(
+            self._info.image_matrix()[0, 0] * traits.limbus_radius_mm * MILLIMETRE / pupil[2]
+        )
+        facing = max(float(-optical_axis @ unit(pupil)), _LEAST_FACING)
         return Ellipse(cx, cy, radius, facing * radius, (atan2(cy - y, cx - x) + pi / 2) % pi)
 
 
 def mark_gaze(picture: Pixels, view: CorneaView, direction: Vector) -> None:
     """Draw a sight that leaves the point of gaze itself free."""
-    centre, size = view.pixels(np.array(direction)), view.height / 64
+    centre, size = view.pixels(np.array(direction)), view.height * _MARK_SHARE
     if not np.isfinite(centre).all():
         return
-    arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None] * [[2.5], [5]]
-    lines = list(np.rint(16 * (centre + size * arms)).astype(np.int32))
-    for colour, thickness in (((0, 0, 0), 3), ((80, 255, 80), 1)):
-        cv2.polylines(picture, lines, False, colour, thickness, cv2.LINE_AA, 4)
+    arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None] * _MARK_ARM
+    lines = list(np.rint(2**_SUBPIXEL_BITS * (centre + size * arms)).astype(np.int32))
+    for ink, thickness in _MARK_STROKES:
+        cv2.polylines(picture, lines, False, ink, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
 def own_view(crop: EyeCrop, eye: EyeGaze, size: int = 256) -> Pixels:

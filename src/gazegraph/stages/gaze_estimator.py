@@ -29,7 +29,7 @@ from gazegraph.messages import services
 from gazegraph.messages.attention import Transform
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.cues import Cues, FollowedEye
-from gazegraph.messages.gaze import Gaze
+from gazegraph.messages.gaze import EyeGaze, Gaze
 from gazegraph.messages.limbus import Limbus
 from gazegraph.messages.people import NOBODY, People, Person
 from gazegraph.messages.services import Empty, FileRequest, Outcome, PointRequest
@@ -273,7 +273,8 @@ class GazeEstimator(PointCalibratedStage[GazeEstimatorParameters, Glimpse, Fixat
         screen, frame = self._screen, gaze.header.frame_id
         if screen and screen.frame_id == frame:
             self.health.clear("screen")
-            for ray in (gaze, *gaze.eyes):
+            rays: list[Gaze | EyeGaze] = [gaze, *gaze.eyes]
+            for ray in rays:
                 if math.isfinite(ray.direction[0]):
                     ray.screen_x, ray.screen_y = screen.hit(ray.direction, ray.origin)
         elif screen and not gaze.status:

@@ -139,7 +139,7 @@ class LightsReader:
         self, comparison: Comparison, other: Cue, eyes: list[Spots], stamp: int | None
     ) -> Reading | None:
         expected = comparison.expectation
-        reading = expected and read(comparison.pattern.steady, eyes, other, expected)
+        reading = read(comparison.pattern.steady, eyes, other, expected) if expected else None
         if expected and reading and stamp is not None:
             noises = np.sum(expected.noises(other, reading.noise), axis=0)
             comparison.watch.update(reading.shift, noises + expected.moved, stamp)

@@ -143,4 +143,4 @@ def _read_point(entry: Document, key: str) -> Floats:
     point = np.array(entry[key], float)
     if not (point.shape == (3,) and np.abs(point).max() < _FARTHEST_MM):
         raise ValueError(f"{key} must be x, y and z")
-    return point * MILLIMETRE
+    return np.asarray(point * MILLIMETRE)

@@ -44,7 +44,7 @@ def limbus_from_camera(limbus: EyeLimbus) -> Floats:
     """Return the way from its camera to a limbus's centre, in the message's frame."""
     view, centre = limbus.view, np.array([[limbus.ellipse.cx, limbus.ellipse.cy]])
     point = rays(view.camera_info, centre)[0] * view.depth
-    return rotation_matrix(view.camera_pose.orientation) @ point
+    return np.asarray(rotation_matrix(view.camera_pose.orientation) @ point)
 
 
 class Spots:
@@ -86,4 +86,4 @@ class Spots:
         return np.asarray((2 * facing * normals - _TO_CAMERA) @ self._to_room.T)
 
     def towards_camera(self) -> Floats:
-        return self._to_room @ _TO_CAMERA
+        return np.asarray(self._to_room @ _TO_CAMERA)
