@@ -1,4 +1,20 @@
-"""Event detection against human coders and REMoDNaV, and an hour through the command."""
+"""Events
+
+Real recordings that people labelled: Lund 2013 (Larsson, Nyström, Andersson and colleagues; pictures,
+films and moving dots; two coders; 500 Hz, some trials 200 Hz) and lookAtPoint (Zemblys and
+colleagues; one coder; 1000 Hz). None is from a Tobii. Kappa is Cohen's, over samples. For F1, two
+events match if their intersection is a fifth of their union. Both are means over the coders.
+
+All four sets fit the default's weights, and Lund its pursuit thresholds. **Left out** scores each
+person with constants fitted to the others alone; *shipped* is no such test. The method's form and
+its other, round constants were chosen with all the sets in view. The peer is REMoDNaV 1.1.2 with
+its defaults. Slower rates are all Lund's 500 Hz trials of pictures and films, thinned.
+
+From file to events, the peer is pymovements 0.28: it reads, converts to degrees, takes velocities,
+runs I-VT and Engbert's saccade detector, and gives each event's amplitude, peak speed and place, as
+our table does. The files are a real EyeLink ASC, and lookAtPoint's samples as one CSV. The live
+figure and the hour through the command are simulated.
+"""
 
 import logging
 import tempfile
@@ -6,53 +22,28 @@ import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+import pymovements
 from harness import Figure, command_cost, cpu_seconds
+from labelled_gaze import CODES, Trial, event_f1, fitter, kappa, our_labels, read_trials
 from remodnav import EyegazeClassifier
 
-from gazegraph.arrays import Floats, Integers, Mask
-from gazegraph.files.tables import read_table
-from gazegraph.recordings.gaze_files import read_gaze_file
-from gazegraph.recordings.gaze_samples import GazeOptions
-from gazegraph.saccades.cleaning import runs
-from gazegraph.saccades.events import EventDetector, detect_events
+from gazegraph.arrays import Floats, Integers
+from gazegraph.recordings.gaze_events import find_events
+from gazegraph.saccades.events import EventDetector
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
 
-LUND = GazeOptions((1024, 768), (380, 300), 670, rate_hz=500)
-CODES = {"fixation": 1, "saccade": 2, "pso": 3, "blink": 5}
-REMODNAV_CODES = {"FIXA": 1, "PURS": 1, "SACC": 2, "ISAC": 2} | dict.fromkeys(
+REMODNAV_CODES = {"FIXA": 1, "PURS": 4, "SACC": 2, "ISAC": 2} | dict.fromkeys(
     ("HPSO", "IHPS", "LPSO", "ILPS"), 3
 )
-PURSUIT = 4
-
-
-class Trial(NamedTuple):
-    times: Floats
-    degrees: Floats
-    labels: Integers
-    """A column for each coder."""
-
-
-def trials(folder: Path, pattern: str, *coders: str) -> Iterator[Trial]:
-    for path in sorted(folder.glob(pattern)):
-        recording = read_gaze_file(path, LUND)
-        labels = read_table(path, coders).numbers(*coders).astype(int)
-        labels[labels == PURSUIT] = CODES["fixation"]
-        yield Trial(recording.times, recording.degrees, labels)
-
-
-def ours(trial: Trial, method: str = "default") -> Integers:
-    labels = np.zeros(len(trial.times), int)
-    for event in detect_events(trial.times, trial.degrees, method):
-        labels[event.first : event.stop] = CODES.get(event.kind, 0)
-    return labels
+LEFT_OUT = "default, left out"
+Detector = Callable[[Trial], Integers]
 
 
 def remodnav(trial: Trial) -> Integers:
-    rate = round(1 / np.median(np.diff(trial.times)), -1)
+    rate = round(1 / trial.period, -1)
     pixels, ends = trial.degrees * 30, np.r_[:30, -30:0]
     if np.isnan(pixels[ends]).any():  # SciPy's smoothing refuses lost samples at either end
         seen = np.flatnonzero(np.isfinite(pixels[:, 0]))
@@ -70,51 +61,48 @@ def remodnav(trial: Trial) -> Integers:
     return labels
 
 
-def kappa(found: Mask, true: Mask) -> float:
-    chance = found.mean() * true.mean() + (1 - found.mean()) * (1 - true.mean())
-    return float(((found == true).mean() - chance) / (1 - chance))
-
-
-def event_f1(found: Mask, true: Mask) -> float:
-    """Events match if their intersection is a fifth of their union."""
-    (start, stop), (first, last) = (edge[:, None] for edge in runs(found)), runs(true)
-    shared = np.minimum(stop, last) - np.maximum(start, first)
-    match = shared >= 0.2 * (np.maximum(stop, last) - np.minimum(start, first))
-    return float(2 * min(match.any(0).sum(), match.any(1).sum()) / sum(match.shape))
-
-
-def agreement(
-    detector: Callable[[Trial], Integers], group: list[Trial], kind: str = "saccade"
-) -> Floats:
+def agreement(found: list[Integers], group: list[Trial], kind: str) -> Floats:
     """Return kappa and event F1, each the mean over the coders."""
-    found = np.concatenate([detector(trial) for trial in group]) == CODES[kind]
-    labels = np.vstack([trial.labels for trial in group])
-    coders = np.transpose(labels == CODES[kind])
-    return np.mean([(kappa(found, true), event_f1(found, true)) for true in coders], axis=0)
+    ours = np.concatenate(found) == CODES[kind]
+    coders = CODES[kind] == np.vstack([trial.labels for trial in group]).T
+    return np.mean([(kappa(ours, true), event_f1(ours, true)) for true in coders], axis=0)
 
 
-def accuracy(groups: dict[str, list[Trial]]) -> Iterator[Figure]:
-    detectors = {"default": ours, "paper": partial(ours, method="paper"), "REMoDNaV": remodnav}
-    for name, group in groups.items():
-        for method, detector in detectors.items():
-            if method == "REMoDNaV" and " at " in name:
-                continue
-            scores = agreement(detector, group)
-            limits = (0.86, 0.965) if (name, method) == ("pictures", "default") else [-np.inf] * 2
-            for score, value, limit in zip(("kappa", "F1"), scores, limits, strict=True):
-                yield Figure(f"saccade {score}, {name}, {method}", value, at_least=limit)
-    for kind in ("fixation", "pso", "blink"):
-        yield Figure(
-            f"{kind} kappa, pictures, default", agreement(ours, groups["pictures"], kind)[0]
-        )
+def accuracy(trials: list[Trial]) -> Iterator[Figure]:
+    fit = fitter(trials)
+    constants = {person: fit([person]) for person in {trial.person for trial in trials}}
+
+    def left_out(trial: Trial) -> Integers:
+        with constants[trial.person].in_force():
+            return our_labels(trial)
+
+    detectors: dict[str, Detector] = {
+        LEFT_OUT: left_out,
+        "REMoDNaV": remodnav,
+        "default, shipped": our_labels,
+        "paper": partial(our_labels, method="paper"),
+    }
+    groups = {t.group: [each for each in trials if each.group == t.group] for t in trials}
+    lund = [trial for trial in trials if len(trial.labels.T) > 1]
+    fast = [t for t in lund if t.group != "dots" and t.period < 0.003]
+    slower = {f"{rate} Hz": [trial.thinned(rate) for trial in fast] for rate in (125, 50)}
+    for method, detector in detectors.items():
+        found = {}
+        for name, group in (groups if method == "REMoDNaV" else groups | slower).items():
+            found[name] = [detector(trial) for trial in group]
+            limits = (0.965, 0.86) if (name, method) == ("pictures", LEFT_OUT) else [-np.inf] * 2
+            scores = agreement(found[name], group, "saccade")[::-1]
+            for score, value, limit in zip(("F1", "kappa"), scores, limits, strict=True):
+                yield Figure(f"saccade {score}, {name} | {method}", value, at_least=limit)
+        labels = [each for name in ("pictures", "films", "dots") for each in found[name]]
+        for kind in ("fixation", "pursuit", "pso"):
+            yield Figure(f"{kind} kappa, all of Lund | {method}", agreement(labels, lund, kind)[0])
 
 
 def speed(group: list[Trial]) -> Iterator[Figure]:
-    samples = sum(len(trial.times) for trial in group)
-    own = cpu_seconds(lambda: [ours(trial) for trial in group], repeats=5)
-    peer = cpu_seconds(lambda: [remodnav(trial) for trial in group])
-    yield Figure("events", samples / own, "samples/s")
-    yield Figure("events against REMoDNaV", peer / own, "x", at_least=20)
+    own = cpu_seconds(lambda: [our_labels(trial) for trial in group], repeats=5)
+    peer = cpu_seconds(lambda: [remodnav(trial) for trial in group], repeats=2)
+    yield Figure("arrays to events against REMoDNaV", peer / own, "x", at_least=20)
 
     times = np.arange(60 * 1200) / 1200
     degrees = USUAL_SCREEN.to_degrees(Viewer().take(times).points.mean(axis=0))
@@ -124,7 +112,42 @@ def speed(group: list[Trial]) -> Iterator[Figure]:
         for start in range(0, len(times), 60):
             detector.feed(times[start : start + 60], degrees[start : start + 60])
 
-    yield Figure("events live at 1200 Hz, in 50 ms blocks", 100 * cpu_seconds(live) / 60, "% core")
+    yield Figure("live at 1200 Hz, in 50 ms blocks", 100 * cpu_seconds(live) / 60, "% core")
+
+
+def pymovements_events(file: Path, size_px: tuple[int, int], rate: int, measures: bool) -> None:
+    screen = pymovements.Experiment(*size_px, 52.8, 29.7, 65, "upper left", rate)
+    if file.suffix == ".asc":
+        gaze = pymovements.gaze.from_asc(file, experiment=screen)
+    else:
+        columns = {"time_column": "t_ms", "pixel_columns": ["x_px", "y_px"]}
+        gaze = pymovements.gaze.from_csv(file, screen, **columns)
+    gaze.pix2deg()
+    gaze.pos2vel()
+    gaze.detect("ivt")
+    gaze.detect("microsaccades")
+    if measures:
+        gaze.compute_event_properties(["amplitude", "peak_velocity", "location"])
+
+
+def file_speed(data: Path, folder: Path, trials: list[Trial]) -> Iterator[Figure]:
+    degrees = np.vstack([trial.degrees for trial in trials if trial.group == "lookAtPoint"])
+    x, y = USUAL_SCREEN.to_pixels(USUAL_SCREEN.from_degrees(degrees)).T
+    table = pl.DataFrame({"t_ms": np.arange(len(x)), "x_px": x, "y_px": y}, nan_to_null=True)
+    table.write_csv(folder / "real.csv", float_precision=2)
+    files = {
+        "ASC": (data / "gaze/eyelink_syelink/left_eye.asc", (1280, 1024), 500),
+        "CSV": (folder / "real.csv", (1920, 1080), 1000),
+    }
+    for kind, (file, size_px, rate) in files.items():
+        geometry = {"screen_px": size_px, "screen_mm": (528, 297), "distance_mm": 650}
+        own = cpu_seconds(partial(find_events, file, **geometry))
+        whole, bare = (
+            cpu_seconds(partial(pymovements_events, file, size_px, rate, measures), repeats=2)
+            for measures in (True, False)
+        )
+        yield Figure(f"{kind} to events against pymovements", whole / own, "x", at_least=5)
+        yield Figure(f"{kind} to events against pymovements without its measures", bare / own, "x")
 
 
 def command(folder: Path, minutes: int) -> tuple[float, float]:
@@ -140,24 +163,15 @@ def command(folder: Path, minutes: int) -> tuple[float, float]:
     return command_cost("events", file, *geometry, "--out", folder / "out")
 
 
-def measure(data: Path) -> list[Figure]:
-    with tempfile.TemporaryDirectory() as folder:
-        (half, _), (hour, peak) = (command(Path(folder), minutes) for minutes in (30, 60))
-    figures = [
-        Figure("events command, an hour at 1200 Hz", hour, "s"),
-        Figure("events command, an hour at 1200 Hz, peak", peak, "MB", at_most=1000),
-        Figure("events command, an hour against half an hour", hour / half, "x", at_most=2.3),
-    ]
-    names = {"pictures": "img", "films": "video", "dots": "dots"}
-    groups = {
-        name: list(trials(data / "gaze/lund2013" / folder, "*.gz", "label_mn", "label_ra"))
-        for name, folder in names.items()
-    }
-    groups["EyeLink"] = list(trials(data / "gaze/lookatpoint_el", "S?.csv.gz", "label"))
-    fast = [trial for trial in groups["pictures"] if np.median(np.diff(trial.times)) < 0.003]
-    for step in (2, 4, 8):
-        groups[f"pictures at {500 / step:g} Hz"] = [Trial(*(a[::step] for a in t)) for t in fast]
+def measure(data: Path) -> Iterator[Figure]:
+    trials = read_trials(data)
     logging.getLogger("remodnav").setLevel(logging.ERROR)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), tempfile.TemporaryDirectory() as folder:
         warnings.simplefilter("ignore")
-        return [*figures, *accuracy(groups), *speed(groups["pictures"])]
+        yield from accuracy(trials)
+        yield from speed([trial for trial in trials if trial.group == "pictures"])
+        yield from file_speed(data, Path(folder), trials)
+        (half, _), (hour, peak) = (command(Path(folder), minutes) for minutes in (30, 60))
+    yield Figure("the command, an hour at 1200 Hz", hour, "s")
+    yield Figure("the command, an hour at 1200 Hz, peak", peak, "MB", at_most=1000)
+    yield Figure("the command, an hour against half an hour", hour / half, "x", at_most=2.3)

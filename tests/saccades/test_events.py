@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gazegraph.errors import InputError
 from gazegraph.saccades import cleaning
 from gazegraph.saccades.events import METHODS, EventDetector, detect_events
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
@@ -66,7 +67,60 @@ def test_gaps_under_50_ms_are_filled(method, lost, expected):
 def test_jitter_and_pursuit_are_no_saccades(method):
     degrees = signal(15 * TIMES)
     degrees[300:400:5, 1] += 1
-    assert kinds(degrees, method) == "fixation"
+    assert kinds(degrees, method) == {"default": "pursuit", "paper": "fixation"}[method]
+
+
+def test_a_pursuit_is_parted_from_the_fixations_round_it():
+    times = np.arange(1200) / 300
+    azimuth = np.interp(times, [1.5, 2.5], [0, 8])
+    before, pursuit, after = detect_events(times, np.column_stack([azimuth, 0 * times]))
+    assert (before.kind, pursuit.kind, after.kind) == ("fixation", "pursuit", "fixation")
+    assert pursuit.times[[0, -1]] == pytest.approx([1.5, 2.5], abs=0.1)
+
+
+@pytest.mark.parametrize("rate", [30, 50, 60])
+@pytest.mark.parametrize("size", [1, 8])
+def test_a_saccade_between_two_samples_has_its_amplitude(rate, size):
+    steps = np.arange(8 * rate) // (rate // 2)
+    degrees = np.random.default_rng(0).normal(0, 0.05, (len(steps), 2))
+    degrees[:, 0] += size * (steps % 4 - 2)
+    degrees[rate // 4, 1] = 10
+    events = detect_events(np.arange(len(steps)) / rate, degrees)
+    assert [event.kind for event in events] == ["fixation", "saccade"] * 15 + ["fixation"]
+    sizes = size * np.abs(np.diff(np.arange(16) % 4))
+    assert [event.amplitude for event in events[1::2]] == pytest.approx(sizes, abs=0.3)
+
+
+def test_a_stray_first_sample_hides_no_saccade():
+    degrees = signal(jump(0.18, 16, 0.06))
+    degrees[0], degrees[1:45] = 4, np.nan
+    (saccade,) = (event for event in detect_events(TIMES, degrees) if event.kind == "saccade")
+    assert saccade.amplitude == pytest.approx(16, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    "azimuth",
+    [jump(1, 4, 0.25), jump(1, 5, 0.01) - jump(1.03, 5, 0.01), jump(1.97, 5, 0.1), 1.8 * TIMES],
+    ids=["slow shift", "excursion", "leaving", "drift"],
+)
+def test_no_fixation_is_wide(azimuth):
+    fixations = [e for e in detect_events(TIMES, signal(azimuth)) if e.kind == "fixation"]
+    assert all(np.ptp(event.degrees[:, 0]) < 2 for event in fixations)
+
+
+@pytest.mark.parametrize(
+    ("times", "degrees", "complaint"),
+    [
+        (1000 * TIMES, signal(jump(1, 10)), "not milliseconds"),
+        (TIMES, signal(jump(1, 10)) * 40 + (960, 540), "not pixels"),
+        (TIMES, signal(jump(1, 10)) / 45 + 0.5, "not fractions"),
+        (TIMES, signal().T, "shape"),
+        (["noon"], [[0, 0]], "numbers"),
+    ],
+)
+def test_wrong_units_are_refused(times, degrees, complaint):
+    with pytest.raises(InputError, match=complaint):
+        detect_events(list(times), list(degrees))
 
 
 @pytest.mark.parametrize("rate", [120, 300, 1200])

@@ -147,7 +147,8 @@ class ScreenGeometry:
 
         Both are zero where the viewer looks squarely at the screen's plane.
         """
-        return angles(_combine(self.positions(points) - self.viewer, self._axes.T))
+        x, y = points[..., 0], points[..., 1]
+        return _angles(*(a * x + b * y + c for a, b, c in self._seen_rows))
 
     def from_degrees(self, degrees: Floats) -> Floats:
         """Undo `to_degrees`."""
@@ -187,6 +188,12 @@ class ScreenGeometry:
         return np.asarray(np.linalg.inv(np.vstack([self._edges, self._axes[2]])), float)
 
     @cached_property
+    def _seen_rows(self) -> list[list[float]]:
+        """For each of the viewer's axes: the two edges along it, and the top left corner."""
+        corner = np.subtract(self.top_left, self.viewer)
+        return list((self._axes @ np.vstack([self._edges, corner]).T).tolist())
+
+    @cached_property
     def _edge_rows(self) -> list[list[float]]:
         return list(self._edges.tolist())
 
@@ -197,7 +204,10 @@ class ScreenGeometry:
 
 def angles(vectors: Floats) -> Floats:
     """Return azimuth and elevation in degrees of vectors given as right, down and ahead."""
-    right, down, ahead = np.moveaxis(vectors, -1, 0)
+    return _angles(*np.moveaxis(vectors, -1, 0))
+
+
+def _angles(right: Floats, down: Floats, ahead: Floats) -> Floats:
     level = np.sqrt(right * right + ahead * ahead)
     return np.asarray(np.degrees(np.stack([np.arctan2(right, ahead), np.arctan2(down, level)], -1)))
 

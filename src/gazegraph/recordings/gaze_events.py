@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from os import PathLike
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from gazegraph.arrays import angle_between
+from gazegraph.arrays import Floats, angle_between
 from gazegraph.errors import InputError
 from gazegraph.files.spread import Job
 from gazegraph.files.tables import write_parts
@@ -18,6 +19,7 @@ from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording
 from gazegraph.saccades.events import MAX_STEP_SECONDS, Event, stream_events
 
 BYTES_WORTH_A_PROCESS = 2**27
+_BATCH_EVENTS = 1000
 
 
 def events_of(recording: GazeRecording, method: str = "default") -> Iterator[Event]:
@@ -56,11 +58,11 @@ def find_events(
             f"{recording.path} has {recording.rate_hz:.3g} samples a second, and events need "
             f"{1 / MAX_STEP_SECONDS:g}; if that rate is wrong, give --time-unit"
         )
-    kinds, rows = [], []
-    for event in events_of(recording, method):
-        kinds.append(event.kind)
-        rows.append(_summary(event))
-    table = np.array(rows).reshape(-1, 9)
+    events, kinds, rows = events_of(recording, method), [], [np.empty((0, 9))]
+    while batch := list(islice(events, _BATCH_EVENTS)):
+        kinds += [event.kind for event in batch]
+        rows.append(_summaries(batch))
+    table = np.vstack(rows)
     (start, end, peak), places = table[:, :3].T, table[:, 3:].reshape(-1, 3, 2)
     rays = directions(places[:, 1:])
     columns = {
@@ -89,9 +91,14 @@ def write_events(job: Job, options: GazeOptions, method: str) -> str:
     return f"{job.result}: {', '.join(counts)}"
 
 
-def _summary(event: Event) -> list[float]:
-    """Return start and end times, peak speed, and the mean, first and last angles."""
-    span, angles = [event.times[0], event.times[-1]], event.degrees
-    if event.kind in ("blink", "lost"):
-        return span + [np.nan] * 7
-    return [*span, event.peak_speed, *angles.mean(axis=0), *angles[0], *angles[-1]]
+def _summaries(events: list[Event]) -> Floats:
+    """Return rows of start and end times, peak speed, and the mean, first and last angles."""
+    times, degrees, speeds = map(
+        np.concatenate, zip(*((e.times, e.degrees, e.speeds) for e in events), strict=True)
+    )
+    counts = np.array([len(event.times) for event in events])
+    firsts, lasts = np.cumsum(counts) - counts, np.cumsum(counts) - 1
+    places = np.add.reduceat(degrees, firsts) / counts[:, None], degrees[firsts], degrees[lasts]
+    rows = np.column_stack([times[firsts], times[lasts], np.fmax.reduceat(speeds, firsts), *places])
+    rows[[event.kind in ("blink", "lost") for event in events], 2:] = np.nan
+    return rows

@@ -180,7 +180,8 @@ class GazeRecording:
         if not extent:
             width, height = size_px or size_mm
             extent = width / height, 1
-        return np.asarray(values / extent + self.zero)
+        axes = zip(values.T, extent, self.zero, strict=True)
+        return np.stack([own / length + zero for own, length, zero in axes], axis=-1)
 
     def to_degrees(self, values: Floats) -> Floats:
         """Convert (n, 2) values in `unit`; degrees need no screen."""

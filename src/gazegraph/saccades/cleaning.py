@@ -69,24 +69,26 @@ def low_pass(degrees: Floats, cutoff: float) -> Floats:
     return np.where(np.isnan(smooth), degrees, smooth)
 
 
-def velocities(times: Floats, degrees: Floats, reach: int) -> Floats:
-    """Return (2, n) degrees of visual angle a second, NaN within `reach` of a lost sample.
+def velocities(times: Floats, degrees: Floats, *reaches: int) -> list[Floats]:
+    """Return (2, n) degrees of visual angle a second for each reach, NaN that near a lost sample.
 
     With even timestamps this is the slope of a least-squares line; with any, it is exact for
     steady movement.
     """
-    count = len(times)
-
-    def change(values: Floats) -> Floats:
-        padded = _padded(values, reach)
-        total = padded[reach + 1 :][:count] - padded[reach - 1 :][:count]
-        for lag in range(2, reach + 1):
-            total += lag * (padded[reach + lag :][:count] - padded[reach - lag :][:count])
-        return total
-
-    (across, down), seconds = change(degrees).T, change(times)
-    seconds[seconds <= 0] = np.nan
-    return np.array([across * np.cos(np.radians(degrees[:, 1])) / seconds, down / seconds])
+    count, most = len(times), max(reaches)
+    rows = np.empty((3, count + 2 * most))
+    rows[:2, most:-most], rows[2, most:-most] = degrees.T, times
+    rows[:, :most], rows[:, -most:] = rows[:, most, None], rows[:, -most - 1, None]
+    narrowing = np.cos(np.radians(rows[1, most:-most]))
+    change, step, found = np.zeros((3, count)), np.empty((3, count)), {}
+    for lag in range(1, most + 1):
+        np.subtract(rows[:, most + lag :][:, :count], rows[:, most - lag :][:, :count], out=step)
+        step *= lag
+        change += step
+        if lag in reaches:
+            found[lag] = change[:2] / np.where(change[2] > 0, change[2], np.nan)
+            found[lag][0] *= narrowing
+    return [found[reach] for reach in reaches]
 
 
 def lengths(vectors: Floats) -> Floats:

@@ -3,25 +3,32 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gazegraph.arrays import Floats, angle_between
+from gazegraph.arrays import Floats, Integers, angle_between
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import directions
-from gazegraph.saccades import adaptive, ivt, labels
+from gazegraph.saccades import adaptive, ivt, labels, slow
 from gazegraph.saccades.labels import Labelled, Window
 from gazegraph.saccades.units import checked_samples
 
-METHODS = {"default": adaptive.label, "paper": ivt.label}
+
+class Method(NamedTuple):
+    label: Callable[[Window], Labelled]
+    refine: Callable[[Integers, Floats, Integers, Integers, float], None] | None = None
+
+
+METHODS = {"default": Method(adaptive.label, slow.refine), "paper": Method(ivt.label)}
 MAX_STEP_SECONDS = 0.1
 """A longer pause between two samples, or a step back in time, starts the stream afresh."""
 BLINK_SECONDS = 0.04, 1.0
 SHORTEST_FIXATION_SECONDS = 0.04
 LONGEST_EVENT_SECONDS = 30.0
 
-_STRIDE_SECONDS = 0.1
+_STRIDE_SECONDS = 0.25
 _CHUNK_SAMPLES = 2**14  # fits the processor's cache
 _RATE_SAMPLES = 64
 _SHORTEST_PERIOD = 1 / 4000
@@ -30,10 +37,10 @@ _ROUNDING_SAMPLES = 10  # at low rates, each of a detector's windows rounds up t
 
 @dataclass(slots=True)
 class Event:
-    """A ``fixation``, ``saccade``, ``pso`` (post-saccadic oscillation), ``blink`` or ``lost``.
+    """A ``fixation``, ``pursuit``, ``saccade``, ``pso``, ``blink`` or ``lost``.
 
-    `first` counts its first sample among all that were fed. `degrees` are the cleaned (n, 2)
-    angles of its samples, and `speeds` their degrees a second.
+    A ``pso`` is a post-saccadic oscillation. `first` counts its first sample among all that were
+    fed. `degrees` are the cleaned (n, 2) angles of its samples, `speeds` their degrees a second.
     """
 
     kind: str
@@ -58,13 +65,13 @@ class Event:
 
 
 class EventDetector:
-    """Finds the events in one stream, about 0.6 s after they end, in bounded memory."""
+    """Finds the events in one stream, about 0.7 s after they end, in bounded memory."""
 
     def __init__(self, method: str = "default") -> None:
         if method not in METHODS:
             raise InputError(f"there is no method {method!r}; use {' or '.join(METHODS)}")
-        self._label = METHODS[method]
-        self._stretch = _Stretch(self._label, 0)
+        self._method = METHODS[method]
+        self._stretch = _Stretch(self._method, 0)
         self._count = 0
         self._last_time = np.nan
 
@@ -93,15 +100,15 @@ class EventDetector:
     def finish(self) -> list[Event]:
         """Return the events that were waiting for later samples, and start afresh."""
         events = self._stretch.advance(final=True)
-        self._stretch = _Stretch(self._label, self._count)
+        self._stretch = _Stretch(self._method, self._count)
         return events
 
 
 class _Stretch:
     """Unbroken samples, labelled in windows that overlap by all that a label may depend on."""
 
-    def __init__(self, label: Callable[[Window], Labelled], offset: int) -> None:
-        self._label, self._offset = label, offset
+    def __init__(self, method: Method, offset: int) -> None:
+        self._method, self._offset = method, offset
         self._times, self._degrees = np.empty(0), np.empty((0, 2))
         self._period = 0.0
         self._dropped = self._labelled = 0
@@ -127,7 +134,8 @@ class _Stretch:
         start = max(self._labelled - history, 0)
         window = self._times[start:], self._degrees[start:], self._period, self._dropped + start
         fresh = (
-            part[self._labelled - start : stop - start] for part in self._label(Window(*window))
+            part[self._labelled - start : stop - start]
+            for part in self._method.label(Window(*window))
         )
         self._open = Labelled._make(map(np.concatenate, zip(self._open, fresh, strict=True)))
         events = self._close_runs(stop, final)
@@ -140,22 +148,28 @@ class _Stretch:
     def _close_runs(self, stop: int, final: bool) -> list[Event]:
         codes, degrees, speeds = self._open
         base, longest = stop - len(codes), round(LONGEST_EVENT_SECONDS / self._period)
-        changes = [0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(codes)]
-        cuts = [cut for a, b in pairwise(changes) for cut in range(a, b, longest)]
+        cuts = [cut for a, b in pairwise(_changes(codes)) for cut in range(a, b, longest)]
         if final:
             cuts.append(len(codes))
-        events = []
-        for a, b in pairwise(cuts):
-            if kind := _kind(codes[a], (b - a) * self._period):
-                first, times = (
-                    self._offset + self._dropped + base + a,
-                    self._times[base + a : base + b],
-                )
+        edges = np.array(cuts, int)
+        still = codes[edges[:-1]] == labels.FIXATION
+        # Only a whole run tells a pursuit, so this comes last.
+        if self._method.refine and still.any():
+            self._method.refine(codes, degrees, edges[:-1][still], edges[1:][still], self._period)
+            cuts = sorted({*cuts, *_changes(codes[: cuts[-1]])})
+        events, first = [], self._offset + self._dropped + base
+        for code, (a, b) in zip(codes[cuts[:-1]].tolist(), pairwise(cuts), strict=True):
+            if kind := _kind(code, (b - a) * self._period):
+                times = self._times[base + a : base + b].copy()
                 events.append(
-                    Event(kind, first, times.copy(), degrees[a:b].copy(), speeds[a:b].copy())
+                    Event(kind, first + a, times, degrees[a:b].copy(), speeds[a:b].copy())
                 )
         self._open = Labelled(codes[cuts[-1] :], degrees[cuts[-1] :], speeds[cuts[-1] :])
         return events
+
+
+def _changes(codes: Integers) -> list[int]:
+    return [0, *(np.flatnonzero(codes[1:] != codes[:-1]) + 1).tolist(), len(codes)]
 
 
 def _usual_period(times: Floats) -> float:
@@ -169,7 +183,7 @@ def _kind(code: int, seconds: float) -> str | None:
         return "blink" if BLINK_SECONDS[0] <= seconds <= BLINK_SECONDS[1] else "lost"
     if code == labels.FIXATION:
         return "fixation" if seconds >= SHORTEST_FIXATION_SECONDS else None
-    return {labels.SACCADE: "saccade", labels.PSO: "pso"}.get(code)
+    return {labels.SACCADE: "saccade", labels.PSO: "pso", labels.PURSUIT: "pursuit"}.get(code)
 
 
 def stream_events(

@@ -16,7 +16,7 @@ def label(window: Window) -> Labelled:
     steady = cleaning.remove_jitter(window.degrees, round(0.35 / JITTER_HZ / window.period))
     filled = cleaning.fill_gaps(window.times, steady, window.period)
     smooth = cleaning.low_pass(filled, CUTOFF_HZ * window.period)
-    speeds = cleaning.lengths(cleaning.velocities(window.times, smooth, 1))
+    speeds = cleaning.lengths(*cleaning.velocities(window.times, smooth, 1))
 
     detections, _ = cleaning.runs(speeds > DETECTION_SPEED)
     back, ahead = (window.paths(detections, way * LONGEST_SECONDS) for way in (-1, 1))

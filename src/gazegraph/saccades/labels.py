@@ -7,9 +7,9 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Integers, Mask
 
-FIXATION, SACCADE, PSO, LOST, UNEXPLAINED = range(5)
+FIXATION, SACCADE, PSO, LOST, UNEXPLAINED, PURSUIT = range(6)
 
-HISTORY_SECONDS = 1.4
+HISTORY_SECONDS = 0.9
 LOOKAHEAD_SECONDS = 0.5
 """A label may depend on this much of the past and the future, and on nothing further away."""
 

@@ -24,7 +24,7 @@ _LOST_MARKS = -999, -99.9
 _SMALLEST_RESOLUTION = 480
 _LARGEST_FRACTION, _LARGEST_DEGREES = 3, 50
 _NEGATIVE_SHARE = 0.25
-_JUDGED_SAMPLES = 20_000
+_JUDGED_SAMPLES = 5000
 _SAY_UNIT = (
     "say what they are with --unit screen (fractions, 0 to 1), height, norm, deg, cm, mm or px, "
     "and where they count from with --origin"
@@ -38,7 +38,7 @@ def settle_coordinates(raw: RawGaze, options: GazeOptions) -> tuple[Unit, tuple[
     """
     axes = raw.axes
     some = np.vstack([gaze[:: 1 + len(gaze) // _JUDGED_SAMPLES] for gaze in raw.eyes.values()])
-    some = some[np.isfinite(some[:, 0] + some[:, 1]) & ~_are_lost(some, "px", False, False)]
+    some = some[~_are_lost(some, "px", False, False)]
     unit = options.unit or _checked_unit(some, raw.facts.unit or axes.unit)
     centred = unit in _CENTRED_UNITS
     origin = options.origin or ("centre" if centred else _checked_origin(some, axes.origin))
