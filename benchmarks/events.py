@@ -1,9 +1,9 @@
 """Events
 
-Real recordings that people labelled: Lund 2013 (Larsson, Nyström, Andersson and colleagues; pictures,
-films and moving dots; two coders; 500 Hz, some trials 200 Hz) and lookAtPoint (Zemblys and
-colleagues; one coder; 1000 Hz). None is from a Tobii. Kappa is Cohen's, over samples. For F1, two
-events match if their intersection is a fifth of their union. Both are means over the coders.
+Real recordings that people labelled: Lund 2013 (Larsson, Nyström, Andersson and colleagues;
+pictures, films and moving dots; two coders; 500 Hz, some trials 200 Hz) and lookAtPoint (Zemblys
+and colleagues; one coder; 1000 Hz). None is from a Tobii. Kappa is Cohen's, over samples. For F1,
+two events match if their intersection is a fifth of their union. Both are means over the coders.
 
 All four sets fit the default's weights, and Lund its pursuit thresholds. **Left out** scores each
 person with constants fitted to the others alone; *shipped* is no such test. The method's form and
