@@ -77,19 +77,16 @@ class Runs:
             if "x" in request:
                 run.show(name, request.screen_point())
                 return
-            target, all_ = (
-                known_places(self._latest).get(name),
-                self._latest.last(topics.ALL_TARGETS),
-            )
-            if not (target and all_):
+            target = known_places(self._latest).get(name)
+            announced = self._latest.last(topics.ALL_TARGETS)
+            if not (target and announced):
                 raise InputError("that target's place in the gaze's frame is not known")
-            run.show(name, position=target.pose.position, frame_id=all_.header.frame_id)
+            run.show(name, position=target.pose.position, frame_id=announced.header.frame_id)
 
     def _measure(self, request: Request) -> Document:
+        seconds = request.number("seconds", 0.05, 5)
         with self._lock:
-            return {
-                "problem": self._named(request).measure(request.number("seconds", 0.05, 5)).problem
-            }
+            return {"problem": self._named(request).measure(seconds).problem}
 
     def _finish(self, request: Request) -> None:
         with self._lock:

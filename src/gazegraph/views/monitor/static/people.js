@@ -20,7 +20,7 @@ function personRow({ id, isSubject, status, gaze, error95, attention }) {
     element("b", {}, `Person ${id}${isSubject ? " (subject)" : ""}`),
     targetInWords(attention),
     element("span", { className: "pill good", hidden: !hasEyeContact(attention) }, "Eye contact"),
-    element("small", {}, isTracked ? `${placeInWords(gaze)}, within ${error95?.toFixed(0)}°` : inWords(status)),
+    element("small", {}, isTracked ? `${placeInWords(gaze)} ±${error95?.toFixed(0)}°` : inWords(status)),
   );
 }
 
