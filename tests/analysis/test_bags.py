@@ -211,7 +211,7 @@ def test_everyone_in_view_is_exported_once(export):
     table = export(messages)
     times = [(r["participant"], r["target"], float(r["looking_s"])) for r in table("looking")]
     assert times[::2] == [("b", "toy", 2), ("b person 5", "person 3", 1.5)]
-    assert numbers(table("summary")[1], "no_face_s") == [0.5]
+    assert numbers(table("summary")[1], "no_face_s person") == [0.5, 5]
     assert len(table("b/person_5/samples")) == 40
 
 

@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 import pytest
 from support.bags import read_rows
-from support.studies import GEOMETRY, SIZES, write_gaze, write_study
+from support.studies import GEOMETRY, SIZES, write_gaze, write_study, write_track
 
 from gazegraph.analysis.study import looking_time
 from gazegraph.errors import InputError
-from gazegraph.files.tables import write_table
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions
 
@@ -217,18 +216,6 @@ def test_pictures_lie_over_the_stimulus(tmp_path, gazegraph):
     assert heat[384, 240].argmax() == 2
     assert [heat[y, 400].tolist() for y in (200, 384)] == [[240] * 3, [0, 90, 0]]
     assert (tmp_path / "o/P2_gaze/pictures/novel_right.scan_path.png").is_file()
-
-
-def write_track(path):
-    """Two seconds. Person 1 looks at the camera; in the last half, unsurely, and 2 looks aside."""
-    rows = [(frame, 1, 0.0, 2 if frame < 30 else 40, "left") for frame in range(40)]
-    rows += [(frame, 2, 0.8, 2, "away") for frame in range(30, 40)]
-    frame, person, x, error, side = map(np.array, zip(*sorted(rows), strict=True))
-    columns = {"frame": frame, "t_s": frame / 20, "person": person, "status": ["valid"] * 50}
-    columns |= {"gaze_x": x, "gaze_y": 0 * x, "gaze_z": -np.sqrt(1 - x * x), "error95_deg": error}
-    eyes = {"eye_x_mm": 0 * x, "eye_y_mm": 0 * x, "eye_z_mm": 600 + 0 * x}
-    write_table(path, columns | eyes | {"side": side})
-    return path
 
 
 def test_results_of_track_person_by_person(tmp_path):

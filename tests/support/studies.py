@@ -40,3 +40,15 @@ def write_study(folder, condition="hard"):
     (folder / "trials.csv").write_text("\n".join(rows))
     (folder / "areas.yaml").write_text(AREAS)
     return folder / "study", "--targets", folder / "areas.yaml", "--trials", folder / "trials.csv"
+
+
+def write_track(path):
+    """Two seconds. Person 1 looks at the camera; in the last half, unsurely, and 2 looks aside."""
+    rows = [(frame, 1, 0.0, 2 if frame < 30 else 40, "left") for frame in range(40)]
+    rows += [(frame, 2, 0.8, 2, "away") for frame in range(30, 40)]
+    frame, person, x, error, side = map(np.array, zip(*sorted(rows), strict=True))
+    columns = {"frame": frame, "t_s": frame / 20, "person": person, "status": ["valid"] * 50}
+    columns |= {"gaze_x": x, "gaze_y": 0 * x, "gaze_z": -np.sqrt(1 - x * x), "error95_deg": error}
+    eyes = {"eye_x_mm": 0 * x, "eye_y_mm": 0 * x, "eye_z_mm": 600 + 0 * x}
+    write_table(path, columns | eyes | {"side": side})
+    return path

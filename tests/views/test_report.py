@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import pytest
 from support.bags import SCREEN, at, gaze_at, header, study, write_bag
 from support.simulated_bags import simulation
-from support.studies import GEOMETRY, write_study
+from support.studies import GEOMETRY, write_study, write_track
 
 from gazegraph.analysis.distortion import distortion
 from gazegraph.analysis.sources.bag import read_bag
@@ -133,6 +133,18 @@ def test_a_bag_with_sessions_inside_it_gives_them_all(tmp_path):
     written = report(tmp_path / "bag", tmp_path / "r.html")
     assert written.to_frame()["participant"].to_list() == ["bag", "P02"]
     assert Page(tmp_path / "r.html").text.count("Gaze over time") == 2
+
+
+def test_others_in_view_count_in_no_mean(tmp_path, monkeypatch):
+    monkeypatch.setattr("gazegraph.views.report.MOST_IN_FULL", 0)
+    (tmp_path / "t.csv").write_text("start_s,end_s\n0,2")
+    report(
+        write_track(tmp_path / "clip.csv"),
+        tmp_path / "r.html",
+        sides=True,
+        trials=tmp_path / "t.csv",
+    )
+    assert "Overall left 2.00 s 100% 100% 1" in Page(tmp_path / "r.html").text
 
 
 def test_a_study_of_gaze_files(tmp_path, gazegraph, monkeypatch):

@@ -33,8 +33,11 @@ class Results:
     recording: Recording
     targets: TargetsFile | None
     options: StudyOptions
-    is_first: bool = True
-    """Whether this is the first of the people in its input."""
+
+    @property
+    def is_subject(self) -> bool:
+        """Others in view, such as a parent, count in no mean and no group's picture."""
+        return self.recording.person is None
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -132,6 +135,8 @@ class Results:
         columns = {"participant": self.participant, "file": source.file}
         if source.kind is Kind.BAG:
             columns["bag"] = source.name
+        if self.recording.person is not None:
+            columns["person"] = self.recording.person
         return pl.DataFrame(
             {
                 **columns,

@@ -126,10 +126,7 @@ class _Reader:
                     take_listed(recording, listed)
                 elif options.trial_start:
                     take_messages(recording, options.trial_start, options.trial_end)
-            everyone = (
-                Results(source, each, self.targets, options, each is recordings[0])
-                for each in recordings
-            )
+            everyone = (Results(source, each, self.targets, options) for each in recordings)
             return [(work(results, bag), self._notes(results)) for results in everyone]
 
     def _notes(self, results: Results) -> dict[str, list[str]]:

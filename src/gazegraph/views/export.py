@@ -124,7 +124,7 @@ class _Export:
             results.looking,
             self.out / results.source.name,
         )
-        if results.is_first:
+        if results.is_subject:
             _clear(folder)
         if self.details or self.video or self.backdrops:
             folder.mkdir(exist_ok=True)
@@ -155,7 +155,7 @@ class _Export:
             shutil.rmtree(for_bids, ignore_errors=True)
             bids_files.write_recording(recording, for_bids, self.task)
         study_rows = {name: results.table(name) for name in STUDY_TABLES}
-        return _Part(results.participant, study_rows, gaze, for_bids)
+        return _Part(results.participant, study_rows, gaze if results.is_subject else {}, for_bids)
 
 
 def _protect(study: Study, out: Path, root: Path | None, task: str) -> None:

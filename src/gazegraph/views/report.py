@@ -72,6 +72,8 @@ def report(
         partial(_work, in_full), more=MORE_TOPICS if in_full else ()
     ):
         parts.append(part)
+        if not part.is_subject:
+            continue
         averages.add(sums)
         # One more than is shown, so that the page can say that there are more.
         add_up(group, {n: g for n, g in gaze.items() if n in group or len(group) <= MOST_STIMULI})
@@ -105,6 +107,7 @@ class _Part:
     """What the page keeps of one recording."""
 
     whole: pl.DataFrame
+    is_subject: bool
     trials: int
     kept: int
     excluded: list[dict[str, Any]]
@@ -121,6 +124,7 @@ def _work(
     excluded = results.table("excluded")
     part = _Part(
         results.table("summary")[:1],
+        results.is_subject,
         len(recording.trials),
         int((~results.summary["excluded"][1:]).sum()),
         excluded.to_dicts()[: 1 if results.summary["excluded"][0] else MOST_ROWS],
