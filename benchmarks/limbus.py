@@ -9,7 +9,8 @@ The network was trained on none of these eyes. The portraits are everyday photog
 authors' outlines (ShoGan20's Pupil-Iris-Segmentor); the London and Canada sitters are by DeBruine
 and Jones, whose points were placed for morphing and scatter by 3 to 4 % of the radius. The weights
 that join network and edges were chosen with all four sets in view. Times are CPU times on one
-thread; when tracking, the eye has moved by 7 pixels.
+thread; when tracking, the eye moves by 4 pixels a frame for 10 frames, with fresh noise, and the
+finder starts from the frame before.
 """
 
 from pathlib import Path
@@ -20,7 +21,7 @@ from harness import Figure, cpu_seconds, people
 from labelled_eyes import HEIGHT, OFF_CENTRE, RADIUS, WIDTH, load
 
 from gazegraph.corneal.limbus.finder import EdgeFinder
-from gazegraph.geometry.ellipse import circle, moved
+from gazegraph.geometry.ellipse import circle
 from gazegraph.messages.limbus import Ellipse
 
 TIMED_PER_SET, FAILURE = 10, 25
@@ -41,11 +42,26 @@ def peer(picture: np.ndarray) -> Ellipse:
     return circle(*found["center"][::-1], found["radius"])
 
 
+def following(picture: np.ndarray, start: Ellipse) -> float:
+    """Return the seconds for a frame of a short fixation."""
+    noise = cv2.randu(np.empty_like(picture), (0, 0, 0), (5, 5, 5))
+    frames = [
+        cv2.add(np.roll(picture, 4 * n, axis=1), np.roll(noise, n, axis=0)) for n in range(1, 11)
+    ]
+
+    def follow() -> None:
+        finder, previous = EdgeFinder(), start
+        for frame in frames:
+            found = finder.find(frame, RADIUS, previous)
+            previous = found.ellipse if found else None
+
+    return cpu_seconds(follow, 1) / len(frames)
+
+
 def speed(pictures: list[np.ndarray]) -> list[Figure]:
-    before = [(picture, moved(found, 6, -4)) for picture in pictures if (found := ours(picture))]
+    warm = np.mean([following(picture, found) for picture in pictures if (found := ours(picture))])
     theirs = cpu_seconds(lambda: [peer(picture) for picture in pictures]) / len(pictures)
     cold = cpu_seconds(lambda: [ours(picture) for picture in pictures]) / len(pictures)
-    warm = cpu_seconds(lambda: [EdgeFinder().find(p, RADIUS, e) for p, e in before]) / len(before)
     return [
         Figure("cheshm, a picture", 1000 * theirs, "ms"),
         Figure("Faster than cheshm, from cold", theirs / cold, "x", at_least=2),

@@ -255,3 +255,21 @@ def test_no_edge_is_taken_from_a_lid_of_any_colour(colour):
     pixels[:lid], pixels[lid - 4 : lid] = colour, 40
     _, heights, _ = EdgeFinder().find(pixels, 116).limbus.edges.reshape(-1, 3).T
     assert heights.min() > lid
+
+
+def test_a_fixation_is_followed_by_its_edges_until_the_eye_turns(monkeypatch):
+    eye, turned, finder = still(), still((6, 0)), EdgeFinder()
+    truth = true_ellipse(eye.limbus)
+    first = found = finder.find(eye.pixels, 116, truth)
+    with monkeypatch.context() as patched:
+        patched.delattr("gazegraph.corneal.limbus.finder.look_at")
+        for shift in ((0.4, -0.3), (9.5, 3.2), (18.3, 6.0)):
+            matrix = np.column_stack([np.eye(2), shift])
+            pixels = cv2.warpAffine(eye.pixels, matrix, (448, 320), borderMode=cv2.BORDER_REPLICATE)
+            found = finder.find(pixels, 116, found.ellipse)
+            assert apart(found.ellipse, moved(first.ellipse, *shift)) < 0.15
+            assert apart(found.pupil.ellipse, moved(first.pupil.ellipse, *shift)) < 0.15
+    afresh = EdgeFinder().find(turned.pixels, 116, truth)
+    assert finder.find(
+        turned.pixels, 116, replace(found.ellipse, cx=truth.cx, cy=truth.cy)
+    ).ellipse.r_minor == pytest.approx(afresh.ellipse.r_minor, abs=0.3)

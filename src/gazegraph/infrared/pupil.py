@@ -9,7 +9,7 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Mask, Pixels
 from gazegraph.geometry.edges import Rays, quantile, refine_peaks, rise
-from gazegraph.geometry.ellipse import distances, fit_ellipse, mean_radius
+from gazegraph.geometry.ellipse import distances, fit_ellipse, mean_radius, to_coefficients
 from gazegraph.infrared.dark_blobs import FLATTEST, dark_blobs
 from gazegraph.messages.limbus import Ellipse
 
@@ -26,6 +26,8 @@ _BRIGHTEST_PUPIL = 0.7
 _RAGGED = 1.3
 """The median distance of edges from the ellipse, over that expected of a pupil. The less of an
 outline shows, the smoother it must be."""
+_WELL_INSIDE, _WELL_OUTSIDE = slice(0, 7), slice(11, 14)
+"""Tenths of the way to the outline, less one."""
 _UNEVEN = 0.35
 """How much the inside may vary, as a share of the step to the iris."""
 
@@ -47,15 +49,34 @@ def find_pupil(
     """
     if min(grey.shape) < 2 * smallest_diameter:
         return None
+    if previous and (still := _measure(grey, previous)) and _is_where_it_was(still, previous):
+        return still
     best: Pupil | None = None
     blobs = dark_blobs(grey, smallest_diameter)
     for blob in chain([previous] if previous else [], islice(blobs, _MAX_CANDIDATES)):
+        if best and blob.r_major < _edge_length(best):
+            continue
         pupil = _refine(grey, blob)
-        if pupil and 2 * _size(pupil) >= smallest_diameter and _is_plain(grey, pupil):
-            best = max(best or pupil, pupil, key=lambda one: one.seen * _size(one))
-            if best.seen >= _BEYOND_DOUBT:
+        if pupil and _is_large_enough(pupil, smallest_diameter) and _is_plain(grey, pupil):
+            best = max(best or pupil, pupil, key=_edge_length)
+            if best.seen >= _BEYOND_DOUBT or _edge_length(best) > smallest_diameter:
                 break
     return best
+
+
+def _is_where_it_was(pupil: Pupil, previous: Ellipse) -> bool:
+    change = np.abs(to_coefficients(pupil.outline) - to_coefficients(previous)).max()
+    return pupil.seen >= _BEYOND_DOUBT and change < _fine_reach(previous) / 2
+
+
+def _is_large_enough(pupil: Pupil, smallest_diameter: float) -> bool:
+    """Many specks have a short elliptical edge, so the smallest pupils must be nearly whole."""
+    return 2 * min(_size(pupil), _edge_length(pupil) / _WHOLE_OUTLINE) >= smallest_diameter
+
+
+def _edge_length(pupil: Pupil) -> float:
+    """Return the radius of a circle that is as long as what was seen of the outline."""
+    return pupil.seen * _size(pupil)
 
 
 def _size(pupil: Pupil) -> float:
@@ -65,16 +86,15 @@ def _size(pupil: Pupil) -> float:
 
 def _is_plain(grey: Pixels, pupil: Pupil) -> bool:
     """Tell a pupil from an iris, which has a darker middle, and from a clump of lashes."""
-    inside = Rays(pupil.outline, _RAYS, 0.1, 0.7, 7).sample(grey)
-    outside = Rays(pupil.outline, _RAYS, 1.2, 1.4, 2).sample(grey)
+    levels = Rays(pupil.outline, _RAYS // 2, 0.1, 1.4, 14).sample(grey)
+    inside, outside = levels[:, _WELL_INSIDE], levels[:, _WELL_OUTSIDE]
     darkest, usual = quantile(inside, 0.1), quantile(inside, 0.55)
     return usual - darkest < _UNEVEN * (quantile(outside, 0.5) - usual)
 
 
 def _refine(grey: Pixels, blob: Ellipse) -> Pupil | None:
     radius = mean_radius(blob)
-    # A real pupil is itself an ellipse only to about a hundredth of its radius.
-    sigma, reach = max(0.2, 0.012 * radius), 0.3 * radius + 3
+    sigma, reach = _edge_sigma(blob), 0.3 * radius + 3
     points, clean = _edges(grey, blob, reach)
     if clean.mean() < 0.7 * _LEAST_OUTLINE:
         return None
@@ -83,9 +103,26 @@ def _refine(grey: Pixels, blob: Ellipse) -> Pupil | None:
         pupil = _best_arc(points[clean], pupil, 3 * sigma)
     if not FLATTEST * pupil.r_major < pupil.r_minor or not 0.6 < mean_radius(pupil) / radius < 1.6:
         return None
-    points, clean = _edges(grey, pupil, max(4.0, 0.12 * radius))
-    pupil, kept = fit_ellipse(points, pupil, sigma, clean.astype(float), roundness=_ROUNDNESS)
-    seen = np.count_nonzero(kept) / _RAYS
+    return _measure(grey, pupil)
+
+
+def _edge_sigma(pupil: Ellipse) -> float:
+    """A real pupil is itself an ellipse only to about a hundredth of its radius."""
+    return max(0.2, 0.012 * mean_radius(pupil))
+
+
+def _fine_reach(pupil: Ellipse) -> float:
+    return max(4.0, 0.12 * mean_radius(pupil))
+
+
+def _measure(grey: Pixels, pupil: Ellipse) -> Pupil | None:
+    """Fit to the edges within a few pixels of a good guess."""
+    sigma, reach = _edge_sigma(pupil), _fine_reach(pupil)
+    points, clean = _edges(grey, pupil, reach)
+    pupil, kept = fit_ellipse(
+        points, pupil, sigma, clean.astype(float), reach=reach / 2, roundness=_ROUNDNESS
+    )
+    seen = int(np.count_nonzero(kept)) / _RAYS
     if seen < _LEAST_OUTLINE or pupil.r_minor <= FLATTEST * pupil.r_major:
         return None
     # A clump of lashes fills an ellipse too, but with a ragged edge.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from gazegraph.arrays import Pixels
 from gazegraph.corneal.limbus import network
 from gazegraph.corneal.limbus.edge_fit import LimbusEdges
+from gazegraph.corneal.limbus.following import EdgeTemplate, has_edges_to_follow
 from gazegraph.corneal.limbus.outline import Iris
 from gazegraph.corneal.limbus.pupil import find_pupil, is_clear
 from gazegraph.corneal.limbus.rough_iris import RoughIris, look_at, search
@@ -20,6 +21,9 @@ _SIZE_RANGE = 1.45
 """How many times larger or smaller than expected an iris may be."""
 _CENTRED_WITHIN = 0.25
 """Radii. The network is most exact about an iris in the middle of its window."""
+_MOST_FRAMES_FOLLOWED = 14
+"""By their edges alone, before the network looks again."""
+_LIDS_AT_REST = 0.1
 _SIZE_STEP = 1.5
 _MOST_RADII_ACROSS = 110
 """A portrait's irises are larger than this share of the picture, and searching costs its square."""
@@ -28,14 +32,34 @@ _MOST_RADII_ACROSS = 110
 class EdgeFinder:
     """Starts from the previous frame's limbus, and searches when that leads nowhere."""
 
+    def __init__(self) -> None:
+        self._template: EdgeTemplate | None = None
+        self._followed, self._opening = 0, math.nan
+
     def expected_radius(self, limbus_radius: float) -> float:
         return limbus_radius
 
     def find(self, pixels: Pixels, radius: float, previous: Ellipse | None = None) -> Iris | None:
+        is_fresh = self._followed < _MOST_FRAMES_FOLLOWED
+        if (
+            previous
+            and is_fresh
+            and self._template
+            and (iris := self._template.find(pixels, previous))
+        ):
+            self._followed += 1
+            return iris
         rough = _near(pixels, previous) if previous else None
         if not (rough and _is_iris(rough, radius)):
             rough = _likeliest(pixels, radius)
-        return _measure(pixels, rough) if rough else None
+        iris = _measure(pixels, rough) if rough else None
+        self._template, self._followed = None, 0
+        opening, self._opening = self._opening, iris.opening if iris else 0.0
+        # Edges show a lid that comes, but not one that goes.
+        lids_move = abs(opening - self._opening) > _LIDS_AT_REST
+        if iris and previous and not lids_move and has_edges_to_follow(iris):
+            self._template = EdgeTemplate(pixels, iris)
+        return iris
 
 
 def find_any_size(pixels: Pixels) -> Iris | None:

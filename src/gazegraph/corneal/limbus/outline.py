@@ -46,11 +46,17 @@ class Outline:
         return float(self.weights.sum()) / len(self.weights)
 
     @property
+    def counted(self) -> "Outline":
+        """The outline without the points that hardly count."""
+        used = self.weights > _LEAST_WEIGHT
+        return Outline(self.ellipse, self.points[used], self.weights[used], self.noise, self.doubt)
+
+    @property
     def edges(self) -> NDArray[np.float32]:
         """The points that count, as `EyeLimbus` holds them."""
-        used = self.weights > _LEAST_WEIGHT
-        sigmas = _CORRELATED * self.doubt * self.noise / np.sqrt(self.weights[used])
-        return np.column_stack([self.points[used], sigmas]).astype(np.float32).ravel()
+        counted = self.counted
+        sigmas = _CORRELATED * self.doubt * self.noise / np.sqrt(counted.weights)
+        return np.column_stack([counted.points, sigmas]).astype(np.float32).ravel()
 
 
 @dataclass(frozen=True, eq=False)

@@ -82,7 +82,7 @@ class EyeTracker:
             return EyeLimbus(view, Status.BLINK)
         self._last = stamp, place
         eye = EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges)
-        eye.highlights = find_highlights(pixels, found.ellipse)
+        eye.highlights = find_highlights(grey(pixels), found.ellipse)
         if found.pupil:
             eye.pupil, eye.pupil_edges = found.pupil.ellipse, found.pupil.edges
         return eye
