@@ -7,6 +7,7 @@ launch:
             - {name: rig_kind, value: screen}
             - {name: rig_topics, value: gaze_raw}
             - {name: calibrated_node, value: tobii_driver}
+            - {name: hosts_attention, value: "true"}
       - arg:
           name: source
           default: ""
@@ -17,7 +18,8 @@ launch:
 
       - node:
           exec: container
-          args: tobii_driver recalibrator
+          # At 1200 Hz, waking another process for each sample would cost more than the work.
+          args: tobii_driver recalibrator attention
           pkg: gazegraph_ros
           namespace: $(var namespace)
           output: screen
@@ -32,5 +34,10 @@ launch:
                 - {name: network, value: $(var network), type: str}
                 - {name: wait_for, value: recalibrator recorder}
             - {name: recalibrator, param: [{name: warp, value: $(var warp), type: str}]}
+            - name: attention
+              param:
+                - {name: if, value: $(var attention), type: bool}
+                - {name: targets_file, value: $(var targets), type: str}
+                - {name: camera_target, value: $(var camera_target), type: bool}
             - {name: use_sim_time, value: $(var use_sim_time), type: bool}
             - {from: $(var params_file)}

@@ -37,6 +37,8 @@ launch:
   - set_env: {name: GAZEGRAPH_NETWORK, value: $(var network)}
   - set_env: {name: GAZEGRAPH_LAUNCHED, value: "1"}
 
+  - let: {name: attention, value: "false", unless: $(var consumers)}
+
   - group:
       if: $(var consumers)
       children:
@@ -66,6 +68,7 @@ launch:
               - name: attention
                 param:
                   - {name: if, value: $(var attention), type: bool}
+                  - {name: unless, value: $(var hosts_attention false), type: bool}
                   - {name: targets_file, value: $(var targets), type: str}
                   - {name: camera_target, value: $(var camera_target), type: bool}
               - name: robot_bridge

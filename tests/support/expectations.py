@@ -1,6 +1,8 @@
 """What a running graph must show, whether gazegraph launch or ros2 launch started it."""
 
 import os
+import shutil
+import subprocess
 import threading
 import time
 from contextlib import contextmanager
@@ -80,6 +82,11 @@ def assert_healthy(client, nodes):
 def unavailable(reason):
     """Skip the test for want of something that CI must have."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def need_namespaces():
+    if not shutil.which("ip") or subprocess.run(["unshare", "--net", "true"]).returncode:
+        unavailable("namespaces need root and iproute2")
 
 
 @contextmanager

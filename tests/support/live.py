@@ -14,6 +14,14 @@ from gazegraph.launching.supervisor import Supervisor
 from gazegraph.nodes.context import ros_is_installed
 from gazegraph.nodes.network import unused_domain
 
+WITHOUT_ROS = """
+import os, signal, sys
+import asyncio, psutil, subprocess  # which choose their own ways by the platform's name
+sys.modules.update(dict.fromkeys(["rclpy", "fcntl", "termios", "tty", "pty", "resource"]))
+del os.getuid, os.openpty, os.nice, os.sched_getaffinity, signal.SIGHUP
+"""
+"""Code that takes from a Python process ROS, and what Windows lacks of what we use."""
+
 
 def need_ros():
     if not ros_is_installed():

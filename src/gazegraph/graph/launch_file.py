@@ -35,6 +35,7 @@ _ATTRIBUTES = {
     | {"output", "args", "launch-prefix"},
     "include": {"file", "arg"},
     "group": {"children"},
+    "let": {"name", "value"},
     "set_env": {"name", "value"},
 }
 _SUBSTITUTION = re.compile(r"\$\(([^)]*)\)")
@@ -279,6 +280,9 @@ class _Reader:
         if path.name != _TYPED_HOOK:
             self.read(path)
 
+    def _let(self, body: Document) -> None:
+        self._variables[body["name"]] = self._text(body["value"])
+
     def _set_env(self, body: Document) -> None:
         self._environment[self._text(body["name"])] = self._text(body["value"])
 
@@ -361,9 +365,10 @@ class _Reader:
             return str(share_directory() if own else package_prefix(name) / "share" / name)
         if kind != "var":
             raise InputError(f"gazegraph launch does not know $({kind}); use ros2 launch")
-        if name not in self._variables:
+        name, _, default = name.partition(" ")
+        if name not in self._variables and not default:
             raise InputError(f"$(var {name}) is used before its arg is declared")
-        return self._variables[name]
+        return self._variables.get(name, default)
 
 
 def _boolean(text: str) -> bool:

@@ -6,6 +6,9 @@ from typing import Any
 
 from gazegraph.graph.inputs import Take
 
+_MOST_AT_ONCE = 64
+"""Then services and timers get their turn."""
+
 
 class Mailbox:
     """Any thread posts. The readers' thread is woken once for all that has gathered."""
@@ -18,12 +21,25 @@ class Mailbox:
     def post(self, take: Take, message: Any) -> None:
         self._waiting.append((take, message))
         if not self._is_due:
-            self._is_due = True
-            self._later(self._deliver)
+            self._wake()
+
+    def flush(self) -> None:
+        """Deliver all that has gathered so far, on the readers' thread."""
+        for _ in range(len(self._waiting) // _MOST_AT_ONCE + 1):
+            self._deliver()
 
     def _deliver(self) -> None:
-        # What is posted meanwhile waits for another turn, so that services and timers get theirs.
-        self._is_due = False
-        for _ in range(len(self._waiting)):
-            take, message = self._waiting.popleft()
-            take(message)
+        try:
+            for _ in range(_MOST_AT_ONCE):
+                if not self._waiting:
+                    break
+                take, message = self._waiting.popleft()
+                take(message)
+        finally:
+            self._is_due = False
+            if self._waiting:
+                self._wake()
+
+    def _wake(self) -> None:
+        self._is_due = True
+        self._later(self._deliver)

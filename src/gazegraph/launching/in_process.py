@@ -72,7 +72,7 @@ class InProcessGraph:
             runner.worker.wait_for(runner.halt)
         # A sample passes through each stage at most once, and each pass moves it on by one.
         for worker in self._workers * len(self.runners):
-            worker.wait_for(lambda: None)
+            worker.wait_for(worker.mailbox.flush)
         for runner in self.runners.values():
             runner.worker.wait_for(runner.end)
         for worker in (*self._workers, self._listeners):

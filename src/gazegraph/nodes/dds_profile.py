@@ -16,6 +16,8 @@ _FIRST_PARTICIPANT_PORT, _PORTS_PER_PARTICIPANT = 10, 2
 # Stock nodes and commands count up from 0; the profile's maxInitialPeersRange covers all.
 _PARTICIPANTS = range(12, 72)
 _SMALL_SEGMENT_BYTES = 4 * 2**20
+_FRAME_SEGMENT_BYTES = 24 * 2**20
+"""Half of an outside driver's: ours send windows, or frames only to a monitor or a recorder."""
 _ON_FAST_DDS_2 = ("humble", "iron", "jazzy")
 _XML = "http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles"
 _CONFINING_TAGS = ("interfaceWhiteList", "metatrafficUnicastLocatorList", "initialPeersList")
@@ -47,8 +49,8 @@ class Variant:
         def find(tag: str) -> ElementTree.Element:
             return root.findall(f".//{{*}}{tag}")[0]
 
-        if not self.carries_frames:
-            find("segment_size").text = str(_SMALL_SEGMENT_BYTES)
+        segment = _FRAME_SEGMENT_BYTES if self.carries_frames else _SMALL_SEGMENT_BYTES
+        find("segment_size").text = str(segment)
         if self.is_shared:
             for tag in _CONFINING_TAGS:
                 find(f"{tag}/..").remove(find(tag))

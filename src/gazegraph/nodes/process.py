@@ -1,5 +1,6 @@
 """One process of a graph: its nodes, on one executor."""
 
+import ctypes
 import gc
 import importlib.util
 import pkgutil
@@ -47,6 +48,7 @@ class Process:
                 stack.callback(shell.end)
             # Collections would otherwise walk all that the imports made, in the middle of a frame.
             gc.freeze()
+            ctypes.CDLL(None).malloc_trim(0)  # what starting took, which the heap would keep
             try:
                 while not is_told_to_stop():
                     for shell in shells:

@@ -75,7 +75,9 @@ class StageNode(Runner[S]):
 
     def open_outlet(self, outlet: Outlet[Any]) -> None:
         publisher = wire.create_publisher(self.node, outlet.topic)
-        count_subscribers, send = publisher.handle.get_subscription_count, publisher.publish
+        # rclpy's own methods add half again to the cost of a small message.
+        count_subscribers = publisher.handle.get_subscription_count
+        send = publisher.handle.publish_raw
         is_latched = outlet.topic.delivery is Delivery.LATCHED
         neighbours = [] if is_latched else self.process.offer(publisher.topic_name)
         post = self.process.mailbox.post
