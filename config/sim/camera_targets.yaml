@@ -3,6 +3,5 @@ format: gazegraph/targets
 version: 1
 targets:
   camera: {position_m: [0, 0, 0], radius_m: 0.05, eye_contact: true}
-  ball: {position_m: [-0.28, 0.05, 0], radius_m: 0.07}
-  blocks: {position_m: [0.28, 0.05, 0], radius_m: 0.07}
-  kite: {position_m: [0, -0.22, 0], radius_m: 0.07}
+  ball: {position_m: [-0.3, 0, 0], radius_m: 0.07}
+  blocks: {position_m: [0.3, 0, 0], radius_m: 0.07}

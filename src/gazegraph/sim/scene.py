@@ -29,9 +29,8 @@ LIGHTS = np.array([(-0.025, -0.04), (1.025, -0.04), (1.025, 1.04), (-0.025, 1.04
 """The infrared lights, in the screen's plane and from 0 to 1 across it."""
 SIGHTS = {
     "camera": (0.0, 0.0, 0.0),
-    "ball": (-0.28, 0.05, 0.0),
-    "blocks": (0.28, 0.05, 0.0),
-    "kite": (0.0, -0.22, 0.0),
+    "ball": (-0.3, 0.0, 0.0),
+    "blocks": (0.3, 0.0, 0.0),
 }
 """What the people at an ordinary camera look at, in its frame while it has not panned."""
 ROOM_FRAME = "sim_room"
@@ -77,7 +76,7 @@ class Scene:
         people: int = 1,
         distance: float = Simulation.distance,
     ) -> "Scene":
-        """People face a level camera, and look at it and at the toys round it."""
+        """People face a level camera, and look at it and at the toys beside it."""
         frame = Frame(-distance * np.array(_SEATS[0]))
         sights = list(frame.to_parent(np.array(list(SIGHTS.values()))))
         seated = []

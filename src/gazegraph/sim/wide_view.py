@@ -22,7 +22,8 @@ _DEPTH_ERROR_MEAN = 10
 _FINEST_PER_MM = 3
 _EYE_PER_MM = 4
 """Eyes are drawn at least this finely, and then reduced."""
-_SCLERA, _PUPIL, _LASH = (190, 196, 206), (16, 16, 18), (20, 24, 32)
+_SCLERA, _PUPIL, _LASH = (190, 196, 206), (16, 16, 18), (40, 48, 66)
+_LASH_MM = 0.6
 _GLINT, _GLINT_MM = (240, 240, 240), 0.3
 _HALF_TORSO = (0.04, 0.15), (0.11, 0.168), (0.16, 0.195), (0.185, 0.25), (0.19, 0.9)
 _TORSO = np.array([(x, y, 0) for x, y in _HALF_TORSO] + [(-x, y, 0) for x, y in _HALF_TORSO[::-1]])
@@ -139,5 +140,6 @@ def _draw_eye(image: Pixels, camera: Viewpoint, eye: Eye, lamps: Sequence[Lamp])
         cv2.circle(ball, point, round(_GLINT_MM * mm * 2**shift), _GLINT, -1, cv2.LINE_8, shift)
     cv2.copyTo(ball, opening, large)
     lashes = upper - np.array([0, round(0.5 * mm * 2**shift)], np.int32)
-    cv2.polylines(large, [lashes], False, _LASH, round(mm), cv2.LINE_8, shift)
+    cv2.polylines(large, [lashes], False, _LASH, round(_LASH_MM * mm), cv2.LINE_8, shift)
+    cv2.blur(large, (zoom | 1, zoom | 1), large)  # no lens is as sharp as its pixels
     patch[:] = cv2.resize(large, patch.shape[1::-1], interpolation=cv2.INTER_AREA)
