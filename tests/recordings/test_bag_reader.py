@@ -22,10 +22,10 @@ from gazegraph.graph import topics
 from gazegraph.graph.narrow_topics import narrow_topics
 from gazegraph.messages.base import Header
 from gazegraph.messages.camera import CompressedImage, RegionOfInterest, Window
-from gazegraph.messages.codec import serialize
+from gazegraph.messages.codec import serialize, typestore
 from gazegraph.messages.diagnostics import KeyValue
 from gazegraph.messages.images import from_array, to_depth, to_pixels
-from gazegraph.messages.lens import LensState, typestore
+from gazegraph.messages.lens import LensState
 from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_files import find_bags
 from gazegraph.recordings.bag_reader import Bag, parse_remappings
