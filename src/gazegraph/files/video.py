@@ -121,7 +121,7 @@ class Video:
 
     def _tick_of(self, packet: Any, otherwise: int) -> int:
         if self._index:
-            return self._index.get(packet.pos, otherwise)
+            return int(self._index.get(packet.pos, otherwise))
         tick = packet.dts if self._is_avi or packet.pts is None else packet.pts
         return otherwise if tick is None else int(tick)
 

@@ -47,7 +47,7 @@ def by_place(matches: Sequence[Match], size: Floats) -> list[Match]:
     free, merged = np.ones(len(matches), bool), []
     for latest in reversed(range(len(matches))):
         if free[latest]:
-            group = [matches[index] for index in np.flatnonzero(near[latest] & free)]
+            group = [matches[index] for index in np.flatnonzero(near[latest] & free).tolist()]
             free &= ~near[latest]
             merged.append(_consensus(group, size) if len(group) > 1 else group[0])
     return merged[::-1]

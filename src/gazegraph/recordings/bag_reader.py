@@ -250,7 +250,8 @@ def _further_cameras(
     for connection in connections:
         name = connection.topic.lstrip("/").removeprefix(f"{namespace}/")
         own = narrow_topics(name.partition("/")[0])
-        for topic in {own.window, own.lens_state} - taken:
+        possible: set[Topic[Any]] = {own.window, own.lens_state}
+        for topic in possible - taken:
             if (name, connection.msgtype) == (topic.name, topic.kind.ROS_TYPE):
                 yield Source(topic, connection, path)
 

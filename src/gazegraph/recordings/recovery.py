@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Final
 
 from rosbags.interfaces import Connection, ConnectionExtRosbag2
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, StoragePlugin, Writer
@@ -16,7 +17,7 @@ from gazegraph.recordings.bag_files import find_bags, storage_files
 from gazegraph.recordings.bag_writer import METADATA, require_vacant
 from gazegraph.recordings.salvage import Loss, salvage
 
-_OLDEST_METADATA = 8
+_OLDEST_METADATA: Final = 8
 _NO_HASH = "RIHS01_" + "0" * 64
 
 
