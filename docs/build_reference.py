@@ -7,10 +7,12 @@ import inspect
 import json
 import re
 import textwrap
+from collections import defaultdict
 from math import isfinite
 from pathlib import Path
 
 import gazegraph
+from gazegraph.analysis.options import StudyOptions
 from gazegraph.cli import COMMANDS, build_parser
 from gazegraph.graph.launch_file import (
     find_launch_file,
@@ -27,11 +29,16 @@ REQUIRED_ARGUMENTS = {
     "replay": {"bag": "BAG"},
     "extra_camera": {"camera": "narrow2", "source": "4"},
 }
+OTHER_WRITERS = dict.fromkeys(["settings", "/diagnostics"], "every node")
+OTHER_WRITERS |= dict.fromkeys(["playback", "/clock"], "player")
 LAUNCH_FILES = {name: REQUIRED_ARGUMENTS.get(name, {}) for name in [*rigs(), *launch_files()]}
 
 
 def summary(documented):
-    text = (inspect.getdoc(documented) or "").split("\n\n")[0]
+    return one_line((inspect.getdoc(documented) or "").split("\n\n")[0])
+
+
+def one_line(text):
     return " ".join(text.replace("``", "`").split())
 
 
@@ -50,17 +57,26 @@ def allowed(field):
     return f"up to {high:g}" if isfinite(high) else ""
 
 
-def node_section(name):
-    kind = stage_type(name)
-    stage = kind(kind.parameters_type())
-    topics = [(i.topic, "in") for i in stage.inlets] + [(o.topic, "out") for o in stage.outlets]
+def topics_table(stages):
+    ends = defaultdict(lambda: ([], []))
+    for name, stage in stages.items():
+        for side, ports in enumerate((stage.outlets, stage.inlets)):
+            for topic in {port.topic for port in ports}:
+                ends[topic][side].append(name)
+    rows = []
+    for topic, (writers, readers) in ends.items():
+        writers = [name for name in writers if name != "player"]
+        readers = [name for name in readers if name not in ("recorder", "monitor")]
+        nodes = ", ".join(writers) or OTHER_WRITERS[topic.name], ", ".join(readers)
+        rows.append((f"`{topic.name}`", topic.kind.__name__, topic.delivery.value, *nodes))
+    return table(["Topic", "Type", "Delivery", "From", "To"], sorted(rows))
+
+
+def node_section(name, stage):
+    kind = type(stage)
     return [
         f"## {name}",
         summary(kind),
-        *table(
-            ["Topic", "Way", "Type", "Delivery"],
-            [(f"`{t.name}`", way, t.kind.__name__, t.delivery.value) for t, way in topics],
-        ),
         *table(
             ["Service", "Type", "Effect"],
             [
@@ -79,12 +95,17 @@ def node_section(name):
 
 
 def nodes_page():
+    kinds = {name: stage_type(name) for name in stage_names()}
+    stages = {name: kind(kind.parameters_type()) for name, kind in kinds.items()}
     return [
         "# Nodes",
         f"{NOTICE} Topics and services are relative to the graph's namespace. Parameters are "
         "read-only. [Architecture](../architecture.md) explains the ways of delivery, and what "
         "every node has besides.",
-        *(part for name in stage_names() for part in node_section(name)),
+        "## Topics",
+        "The recorder and the monitor also read most of them, and the player writes them.",
+        *topics_table(stages),
+        *(part for name, stage in stages.items() for part in node_section(name, stage)),
     ]
 
 
@@ -123,53 +144,91 @@ def default_text(default):
     return "`" + default.replace("$(find-pkg-share gazegraph_ros)/", "") + "`" if default else ""
 
 
-def command_section(name, parser):
+def commands_under(name, parser):
+    """Yield each command's name, description and rows of arguments."""
     for action in parser._actions:
         if isinstance(action, argparse._SubParsersAction):
             helps = {choice.dest: choice.help for choice in action._choices_actions}
-            parts = []
             for word, child in action.choices.items():
                 if child.get_default("run") or child._subparsers:
                     child.description = child.description or helps.get(word)
-                    parts += command_section(f"{name} {word}", child)
-            return parts
-    rows = []
-    for action in parser._actions[1:]:
-        value = action.metavar or "|".join(map(str, action.choices or [action.dest.upper()]))
-        words = [*action.option_strings[-1:], *([value] if action.nargs != 0 else [])]
-        usage = " ".join(map(str, words)) + ("..." if action.nargs in ("+", "*") else "")
-        required = " Required." if action.required and action.option_strings else ""
-        meaning = sentence((action.help or "") % vars(action))
-        rows.append((f"`{usage}`", meaning + required))
-    return [f"## {name}", sentence(parser.description or ""), *table(["Argument", "Meaning"], rows)]
+                    yield from commands_under(f"{name} {word}", child)
+            return
+    yield name, sentence(parser.description or ""), list(map(argument_row, parser._actions[1:]))
+
+
+def argument_row(action):
+    value = action.metavar or "|".join(map(str, action.choices or [action.dest.upper()]))
+    values = [] if action.nargs == 0 else [value] if isinstance(value, str) else value
+    usage = " ".join([*action.option_strings[-1:], *values]) + "..." * (action.nargs in ("+", "*"))
+    required = " Required." if action.required and action.option_strings else ""
+    return f"`{usage}`", sentence((action.help or "") % vars(action)) + required
 
 
 def sentence(text):
     text = " ".join(text.split()).rstrip(".")
-    return re.sub(r"^[a-z]+\b(?![_./:])", lambda word: word[0].capitalize(), text) + "." * bool(
-        text
-    )
+    text = re.sub(r"^[a-z]+\b(?![_./:,])", lambda word: word[0].capitalize(), text)
+    return text and f"{text}."
 
 
 def commands_page():
-    sections = (command_section("gazegraph", build_parser(name)) for name in COMMANDS)
-    return ["# Commands", NOTICE, *(part for section in sections for part in section)]
+    commands = [c for name in COMMANDS for c in commands_under("gazegraph", build_parser(name))]
+    shared = shared_options(commands)
+    parts = ["# Commands", NOTICE]
+    for name, description, rows in commands:
+        groups = [group for names, group in shared.items() if name in names]
+        own = [row for row in rows if not any(row in group for group in groups)]
+        more = " It also takes [shared options](#shared-options)." if groups else ""
+        parts += [f"## {name}", description + more, *table(["Argument", "Meaning"], own)]
+    parts.append("## Shared options")
+    for names, rows in shared.items():
+        takers = ", ".join(f"`{name.partition(' ')[2]}`" for name in names)
+        parts += [f"For {takers}:", *table(["Option", "Meaning"], rows)]
+    return parts
+
+
+def shared_options(commands):
+    """Group the options by the commands that take them, where several take several."""
+    takers, groups = defaultdict(list), defaultdict(list)
+    for name, _, rows in commands:
+        for row in rows:
+            takers[row].append(name)
+    for row, names in takers.items():
+        if row[0].startswith("`--") and len(names) > 1:
+            groups[tuple(names)].append(row)
+    return {names: rows for names, rows in groups.items() if len(rows) > 1}
 
 
 def python_page():
     names = sorted(gazegraph.__all__, key=str.casefold)
     offered = {name: getattr(gazegraph, name) for name in names}
+    described = offered | {"StudyOptions": StudyOptions}
     rows = [(f"[`{name}`](#{name.lower()})", summary(each)) for name, each in offered.items()]
     parts = [
         "# Python",
         f"{NOTICE} `import gazegraph` offers these, and loads each on first use.",
         *table(["Name", "Does"], rows),
     ]
-    for name, each in offered.items():
+    for name, each in described.items():
         is_function = inspect.isfunction(each)
         heading = f"{name}{short_signature(each)}\n\n" if is_function else ""
         parts += [f"## {name}", f"```text\n{heading}{inspect.getdoc(each)}\n```"]
+        if not is_function:
+            parts += table(["Member", "Meaning"], list(members(each)))
     return parts
+
+
+def members(kind):
+    """Yield a class's own public fields and methods, each with its docstring."""
+    body = ast.parse(inspect.getsource(kind)).body[0].body
+    for node, following in zip(body, [*body[1:], None], strict=True):
+        if isinstance(node, ast.AnnAssign):
+            meaning = following.value.value if isinstance(following, ast.Expr) else ""
+            yield f"`{node.target.id}`", one_line(meaning)
+        elif isinstance(node, ast.FunctionDef) and not node.name.startswith("_"):
+            member = getattr(kind, node.name)
+            call = re.sub(r"self,? ?", "", str(short_signature(member))) if callable(member) else ""
+            yield f"`{node.name}{call}`", one_line(ast.get_docstring(node) or "")
 
 
 def short_signature(function):
@@ -209,12 +268,11 @@ def figure_tables(figures):
             tables.append(({}, []))
         tables[-1][0].update(dict.fromkeys(cells))
         tables[-1][1].append((row, cells))
-    return [
-        table(["", *columns], [(row, *(cells.get(c, "") for c in columns)) for row, cells in own])[
-            0
-        ]
-        for columns, own in tables
-    ]
+    parts = []
+    for columns, own in tables:
+        lines = [(row, *(cells.get(column, "") for column in columns)) for row, cells in own]
+        parts += table(["", *columns], lines)
+    return parts
 
 
 def parameter_file():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -98,18 +98,17 @@ class Recalibrated:
 
 def recalibrate(
     gaze: GazeRecording | Path | str,
-    options: GazeOptions | None = None,
     *,
     anchors: Anchors = None,
     method: Literal["default", "paper"] = "default",
     causal: bool = False,
     forest: Path | str | None = None,
+    **options: Any,
 ) -> Recalibrated:
     """Estimate a screen tracker's distortion from saccades and anchors, and remove it.
 
     Args:
         gaze: A gaze file or bag, or what `read_gaze_file` made of one.
-        options: The screen's geometry, and whatever else the file leaves open.
         anchors: Where the person probably looked: (n, 4) rows of start and end in seconds on the
             file's clock and x and y in pixels from the top left; or the path of a table with
             ``file, t_start_s, t_end_s, x_px, y_px``; or ``"targets"`` for the file's own. Without
@@ -118,14 +117,15 @@ def recalibrate(
             Bulling, 2019), which takes no anchors and has no such check.
         causal: Use only the past, as the node does.
         forest: For ``paper``: a forest of `train_saccalib`, in place of the stock one.
+        options: Fields of `GazeOptions`: the screen, and whatever else the file leaves open.
 
     Raises:
         InputError: The file cannot be read, the screen is unknown, or anchors are not in pixels.
 
     >>> import gazegraph
     >>> path = gazegraph.example_file("distorted.csv")
-    >>> screen = gazegraph.GazeOptions((1920, 1080), (528, 297), 650)
-    >>> before, after = gazegraph.recalibrate(path, screen, anchors="targets").accuracy_deg
+    >>> screen = dict(screen_px=(1920, 1080), screen_mm=(528, 297), distance_mm=650)
+    >>> before, after = gazegraph.recalibrate(path, anchors="targets", **screen).accuracy_deg
     >>> after < before / 2
     True
     """
@@ -133,8 +133,10 @@ def recalibrate(
         raise InputError(f"method must be default or paper, not {method!r}")
     if anchors is not None if method == "paper" else forest:
         raise InputError("anchors belong to the default method, and a forest to the paper's")
+    if isinstance(gaze, GazeRecording) and options:
+        raise InputError(f"give {min(options)} to read_gaze_file, which made this recording")
     if not isinstance(gaze, GazeRecording):
-        gaze = read_gaze_file(gaze, replace(options or GazeOptions(), with_origins=True))
+        gaze = read_gaze_file(gaze, **options | {"with_origins": True})
     way = Method(read_forest(Path(forest) if forest else None) if method == "paper" else None)
     times, vanishings = gaze.times, []
     given = [] if way.forest else _claims(gaze, anchors)
@@ -158,7 +160,7 @@ class RecalibrateFile:
     def __call__(self, job: Job) -> str:
         assert job.result
         settings = {name: value for name, value in vars(self).items() if name != "options"}
-        done = recalibrate(job.source, self.options, **settings)
+        done = recalibrate(job.source, **settings, **vars(self.options))
         write_table(job.result, done.to_frame().to_dict())
         line = f"{job.result}: {done.is_corrected.mean():.0%} corrected"
         if self.anchors is not None or done.track.claims:

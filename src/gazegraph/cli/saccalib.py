@@ -30,10 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run_train(arguments: argparse.Namespace) -> None:
     protect_inputs(arguments.out, [*arguments.files, arguments.screen])
-    _write(
-        train_saccalib(arguments.files, gaze_options(arguments), latency=arguments.latency),
-        arguments.out,
-    )
+    options = vars(gaze_options(arguments))
+    _write(train_saccalib(arguments.files, latency=arguments.latency, **options), arguments.out)
 
 
 def run_simulate(arguments: argparse.Namespace) -> None:
