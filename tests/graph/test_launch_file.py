@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from support.live import need_ros
 
 from gazegraph.errors import InputError
-from gazegraph.graph.launch_file import find_launch_file, read_launch_file, read_parameters
+from gazegraph.graph.launch_description import read_parameters
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 
 NODE = "node: {pkg: gazegraph_ros, exec: attention"
 

@@ -16,12 +16,8 @@ from functools import cache
 from pathlib import Path
 
 from gazegraph.errors import InputError
-from gazegraph.graph.launch_file import (
-    NodeDescription,
-    included_arguments,
-    launch_files,
-    read_launch_file,
-)
+from gazegraph.graph.launch_description import NodeDescription
+from gazegraph.graph.launch_file import included_arguments, launch_files, read_launch_file
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import Any
 
 from gazegraph.errors import GazegraphError, InputError, naming
 from gazegraph.graph.inputs import Take
-from gazegraph.graph.launch_file import LaunchDescription, NodeDescription
+from gazegraph.graph.launch_description import LaunchDescription, NodeDescription
 from gazegraph.graph.mailbox import Mailbox
 from gazegraph.graph.runner import TICK_SECONDS, Runner
 from gazegraph.graph.stage import Inlet, M, Outlet, Stage

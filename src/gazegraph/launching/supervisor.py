@@ -16,7 +16,7 @@ from typing import IO
 
 from gazegraph.errors import GazegraphError
 from gazegraph.files.storage import Document, write_text
-from gazegraph.graph.launch_file import LaunchDescription, NodeDescription, package_prefix
+from gazegraph.graph.launch_description import LaunchDescription, NodeDescription, package_prefix
 from gazegraph.graph.leftovers import REFUSED, SUPERVISED_VARIABLE, launch_directory
 from gazegraph.paths import ROS_PACKAGE
 

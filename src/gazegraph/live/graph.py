@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from gazegraph.errors import GazegraphError
 from gazegraph.files import models
-from gazegraph.graph.launch_file import LaunchDescription
+from gazegraph.graph.launch_description import LaunchDescription
 from gazegraph.graph.stage import M
 from gazegraph.graph.topics import Topic
 from gazegraph.launching.in_process import InProcessGraph

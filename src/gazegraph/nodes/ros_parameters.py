@@ -13,7 +13,9 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.parameter import Parameter
 
 from gazegraph.errors import InputError
-from gazegraph.graph.launch_file import SWITCHES, TYPED_VARIABLE, read_parameters
+from gazegraph.graph.launch_description import read_parameters
+from gazegraph.graph.launch_file import TYPED_VARIABLE
+from gazegraph.graph.launch_reader import SWITCHES
 from gazegraph.graph.leftovers import LAUNCHED_VARIABLE
 from gazegraph.graph.parameters import P
 from gazegraph.graph.stage import Stage
