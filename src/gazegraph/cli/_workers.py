@@ -17,8 +17,9 @@ def add_worker_options(parser: argparse.ArgumentParser) -> None:
     add("--cluster", metavar="ADDRESS", help="a Dask scheduler, whose workers see the same files")
 
 
-def workers(options: argparse.Namespace) -> Workers:
-    return Workers(options.workers, options.cluster)
+def workers(options: argparse.Namespace) -> Workers | None:
+    chosen: Workers | None = options.cluster or options.workers
+    return chosen
 
 
 def print_outcomes(outcomes: Iterable[Outcome[T]]) -> int:

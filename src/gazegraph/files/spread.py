@@ -16,23 +16,10 @@ from gazegraph.files.storage import protect_inputs
 
 T = TypeVar("T")
 
+Workers = int | str
+"""A number of processes, or the address of a Dask scheduler whose workers see the same files."""
+
 BYTES_PER_WORKER = 2**30
-
-
-@dataclass(frozen=True)
-class Workers:
-    """Who does the work: `count` processes (by default one a core), or a Dask `cluster`.
-
-    A cluster is the scheduler's address. Its workers need gazegraph, and the files at the same
-    absolute paths.
-    """
-
-    count: int | None = None
-    cluster: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.count is not None and (self.count < 1 or self.cluster):
-            raise InputError("give 1 or more workers, or a cluster, but not both")
 
 
 @dataclass(frozen=True)
@@ -79,8 +66,9 @@ def spread(
     A process takes a second to start, so one is used for each `bytes_worth_a_process` of input,
     as far as each can have `bytes_per_worker` of memory.
     """
-    workers = workers or Workers()
-    if len(jobs) == 1 and not workers.cluster:
+    if isinstance(workers, int) and workers < 1:
+        raise InputError("give 1 or more workers")
+    if len(jobs) == 1 and not isinstance(workers, str):
         yield _attempt(work, jobs[0])
         return
     checkpoints: Checkpoints[Outcome[T]] = Checkpoints(
@@ -88,8 +76,7 @@ def spread(
     )
     done = {job for job in jobs if checkpoints.has(job.name, job.source, job.result)}
     due = [job for job in jobs if job not in done]
-    count = workers.count or _process_count(due, bytes_worth_a_process, bytes_per_worker)
-    fresh = _run(work, due, count, workers.cluster)
+    fresh = _run(work, due, workers or _process_count(due, bytes_worth_a_process, bytes_per_worker))
     failed: dict[Job, Outcome[T]] = {}
     with tqdm(total=len(jobs), initial=len(done), unit="file", leave=False, disable=None) as bar:
         for job in jobs:
@@ -121,6 +108,14 @@ def _attempt(work: Callable[[Job], T], job: Job) -> Outcome[T]:
         return Outcome(job, error=GazegraphError(f"{job.source}: {error}"))
 
 
+def _attempt_among_others(work: Callable[[Job], T], job: Job) -> Outcome[T]:
+    try:
+        return _attempt(work, job)
+    except Exception as error:  # a file that no reader foresaw must not cost a study's results
+        problem = f"{job.source} failed with {error!r}; give it alone to see where"
+        return Outcome(job, error=GazegraphError(problem))
+
+
 def _process_count(jobs: Sequence[Job], bytes_worth_a_process: int, bytes_per_worker: int) -> int:
     size = sum(file.stat().st_size for job in jobs for file in files_of(job.source))
     count = min(len(jobs), size // max(bytes_worth_a_process, 1))
@@ -133,23 +128,21 @@ def _process_count(jobs: Sequence[Job], bytes_worth_a_process: int, bytes_per_wo
     return max(count, 1)
 
 
-def _run(
-    work: Callable[[Job], T], jobs: Sequence[Job], count: int, cluster: str | None
-) -> Iterator[Outcome[T]]:
+def _run(work: Callable[[Job], T], jobs: Sequence[Job], workers: Workers) -> Iterator[Outcome[T]]:
     """Yield the outcomes as they come. The jobs that a lost worker may have had are done again."""
-    if count == 1 and not cluster:
-        yield from (_attempt(work, job) for job in jobs)
+    if workers == 1:
+        yield from (_attempt_among_others(work, job) for job in jobs)
         return
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
 
     due, suspects = list(jobs), 0
-    with _backend(count, cluster) as lost_worker:
+    with _backend(workers) as lost_worker:
         while due:
             # Alone, a job that kills its worker can be told from its neighbours.
             batch = due[:1] if suspects else list(due)
             parallel = Parallel(batch_size=1, return_as="generator_unordered")
             try:
-                for outcome in parallel(delayed(_attempt)(work, job) for job in batch):
+                for outcome in parallel(delayed(_attempt_among_others)(work, j) for j in batch):
                     due.remove(outcome.job)
                     yield outcome
             except lost_worker:
@@ -157,28 +150,28 @@ def _run(
                     problem = f"{batch[0].source} killed its worker; is memory short?"
                     yield Outcome(due.pop(0), error=GazegraphError(problem))
                 else:
-                    suspects = count + 1
+                    suspects = effective_n_jobs(None) + 1
             suspects = max(suspects - 1, 0)
 
 
 @contextmanager
-def _backend(count: int, cluster: str | None) -> Iterator[type[Exception]]:
+def _backend(workers: Workers) -> Iterator[type[Exception]]:
     """Choose where joblib works, and yield the error that means a lost worker there."""
     from joblib import parallel_config
 
-    if not cluster:
+    if isinstance(workers, int):
         from joblib.externals.loky.process_executor import TerminatedWorkerError
 
-        with parallel_config("loky", n_jobs=count, inner_max_num_threads=1):
+        with parallel_config("loky", n_jobs=workers, inner_max_num_threads=1):
             yield TerminatedWorkerError
         return
     try:
         from distributed import Client, KilledWorker
 
-        client = Client(cluster, timeout=10)
+        client = Client(workers, timeout=10)
     except ImportError:
         raise GazegraphError("a cluster needs Dask: pip install 'gazegraph[dask]'") from None
     except (OSError, ValueError) as error:
-        raise GazegraphError(f"no Dask scheduler answers at {cluster}: {error}") from None
+        raise GazegraphError(f"no Dask scheduler answers at {workers}: {error}") from None
     with client, parallel_config("dask", n_jobs=-1):
         yield KilledWorker
