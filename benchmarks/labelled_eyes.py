@@ -12,7 +12,7 @@ from gazegraph.messages.limbus import Ellipse
 
 WIDTH, HEIGHT, RADIUS, OFF_CENTRE = 800, 600, 110, 33
 LEFT_OUT = 4
-"""Every fourth sitter of the London and Canada sets, from the first, trained no network."""
+"""Every fourth pair of eyes, from the first, is left out of the scripts under ``fitting/``."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +38,11 @@ class LabelledEye:
         return 100 * apart(found, self.label) / radius, 100 * abs(mean_radius(found) / radius - 1)
 
 
-def load(folder: Path, untrained: bool = False) -> list[LabelledEye]:
-    """Return the stills of a set, where a sitter's eyes follow each other."""
+def load(folder: Path, left_out: bool | None = None) -> list[LabelledEye]:
+    """Return a set's stills: all, those `left_out`, or the rest. A sitter's follow each other."""
     eyes = []
     for number, row in enumerate(read_rows(folder / "labels.csv")):
-        if row.get("time_s") or (untrained and number // 2 % LEFT_OUT):
+        if row.get("time_s") or left_out == bool(number // 2 % LEFT_OUT):
             continue
         names = ("ellipse_u", "ellipse_v", "ellipse_major", "ellipse_minor")
         names = names if names[0] in row else ("cx", "cy", "r_major", "r_minor")

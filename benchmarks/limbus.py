@@ -72,8 +72,8 @@ def speed(pictures: list[np.ndarray]) -> list[Figure]:
 def measure(data: Path) -> list[Figure]:
     sets = {
         "Portraits": load(people() / "eyes/portraits"),
-        "London": load(data / "eyes/london", untrained=True),
-        "Canada": load(data / "eyes/canada", untrained=True),
+        "London": load(data / "eyes/london", left_out=True),
+        "Canada": load(data / "eyes/canada", left_out=True),
         "Simulated": load(data / "rendered_eyes")[::2],
     }
     random, figures, timed = np.random.default_rng(0), [], []

@@ -79,7 +79,7 @@ def between_the_eyes(name: str, eyes: list[LabelledEye]) -> Iterator[Figure]:
 def measure(data: Path) -> list[Figure]:
     return [
         without_radius(load(people() / "eyes/portraits")),
-        *no_eyes(load(data / "faces/london", untrained=True), np.random.default_rng(0)),
+        *no_eyes(load(data / "faces/london", left_out=True), np.random.default_rng(0)),
         *between_the_eyes("London", load(data / "eyes/london")),
         *between_the_eyes("Canada", load(data / "eyes/canada")),
     ]

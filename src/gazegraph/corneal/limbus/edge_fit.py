@@ -56,8 +56,11 @@ _SHAPE_SIGMA = 0.015
 """Radii by which the limbus's stretch differs from what a clear pupil implies."""
 _EDGE_SIGMA, _EDGE_SIGMA_PER_SOFTNESS = 0.008, 0.005
 # How many edges each expectation is worth at a softness of one.
-CENTRE_WEIGHT, SIZE_WEIGHT, _LEAST_WEIGHT = 0.2, 1.5, 0.005
-_PUPIL_WEIGHT, _STRETCH_WEIGHT, _LOBE_WEIGHT = 0.02, 2.0, 2.0
+_PUPIL_WEIGHT, _STRETCH_WEIGHT, _LOBE_WEIGHT, _LEAST_WEIGHT = 0.02, 2.0, 2.0, 0.005
+# ``fitting/limbus_weights.py`` chooses these three.
+CENTRE_WEIGHT, SIZE_WEIGHT = 0.1, 0.15
+PLAIN_STRETCH = 0.07
+"""Radii from a usual eye's stretch, beyond which the network's is believed."""
 _LOBES = slice(STRETCH.stop, STRETCH.stop + 2)
 
 
@@ -161,8 +164,12 @@ def _expected(rough: Ellipse, clear_pupil: Outline | None) -> Floats:
         # Glints may leave a sharp, dark part of a pupil that has not its shape.
         if np.hypot(*(implied - expected[STRETCH])) < _MOST_SURPRISE * expected[RADIUS]:
             expected[STRETCH] = implied
-    elif np.hypot(*(expected[STRETCH] - oval)) < 2 * _USUAL_STRETCH * expected[RADIUS]:
-        expected[STRETCH] = (expected[STRETCH] + oval) / 2
+    else:
+        # The network sees an iris's width, but under the lids it only guesses the height.
+        change = oval - expected[STRETCH]
+        change /= 1 + (np.hypot(*change) / (PLAIN_STRETCH * expected[RADIUS])) ** 4
+        expected[STRETCH] += change
+        expected[RADIUS] -= change[0]
     return expected
 
 

@@ -51,8 +51,8 @@ class EdgeFinder:
             return iris
         rough = _near(pixels, previous) if previous else None
         if not (rough and _is_iris(rough, radius)):
-            rough = _likeliest(pixels, radius)
-        iris = _measure(pixels, rough) if rough else None
+            rough = likeliest(pixels, radius)
+        iris = measure(pixels, rough) if rough else None
         self._template, self._followed = None, 0
         opening, self._opening = self._opening, iris.opening if iris else 0.0
         # Edges show a lid that comes, but not one that goes.
@@ -67,13 +67,13 @@ def find_any_size(pixels: Pixels) -> Iris | None:
     sides, found = pixels.shape[:2], []
     radius = min(sides) / 2.5
     while radius >= max(network.RADIUS, math.sqrt(math.prod(sides)) / _MOST_RADII_ACROSS):
-        if rough := _likeliest(pixels, radius):
+        if rough := likeliest(pixels, radius):
             found.append(rough)
             if rough.log_odds > _SURE_ODDS:
                 break
         radius /= _SIZE_STEP
     best = max(found, key=lambda rough: rough.log_odds, default=None)
-    return _measure(pixels, best) if best else None
+    return measure(pixels, best) if best else None
 
 
 def _near(pixels: Pixels, guess: Ellipse, both_ways: bool = False) -> RoughIris:
@@ -83,7 +83,8 @@ def _near(pixels: Pixels, guess: Ellipse, both_ways: bool = False) -> RoughIris:
     return rough if is_centred else look_at(pixels, rough.ellipse, both_ways)
 
 
-def _likeliest(pixels: Pixels, radius: float) -> RoughIris | None:
+def likeliest(pixels: Pixels, radius: float) -> RoughIris | None:
+    """Search the whole picture for an iris of about `radius` pixels."""
     found = []
     for place in search(pixels, radius, _PLACES):
         if _is_iris(rough := _near(pixels, place.ellipse, both_ways=True), radius):
@@ -98,7 +99,8 @@ def _is_iris(rough: RoughIris, radius: float) -> bool:
     return has_size and rough.log_odds > LEAST_ODDS
 
 
-def _measure(pixels: Pixels, rough: RoughIris) -> Iris:
+def measure(pixels: Pixels, rough: RoughIris) -> Iris:
+    """Place the limbus and the pupil of a rough iris by their edges."""
     to_pupil = rough.pupil.cx - rough.ellipse.cx, rough.pupil.cy - rough.ellipse.cy
     pupil = find_pupil(pixels, moved(rough.ellipse, *to_pupil))
     anchor = pupil if pupil and is_clear(pupil, rough.ellipse) else None
