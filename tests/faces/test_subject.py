@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from support.portraits import Sitter, Studio
 
+from gazegraph.files.storage import parse_yaml, read_yaml
 from gazegraph.graph import topics
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.services import SubjectRequest
@@ -82,3 +83,21 @@ def test_the_choice_outlives_a_restart_but_not_a_session(child, parent):
     assert follows(after.wide(child, frames=8), child)
     after.pipeline.send(topics.SESSION, Session(Header(), id="next"))
     assert follows(after.wide(stranger, frames=2), stranger)
+
+
+def test_what_identifies_a_face_is_never_published_and_goes_with_the_session(
+    child, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    studio = Studio()
+    studio.wide(child, frames=2)
+    (kept,) = tmp_path.glob("gazegraph/*")
+    assert kept.stat().st_mode & 0o077 == 0
+    assert "views" in read_yaml(kept)
+    published = parse_yaml(studio.subjects[-1].document, "the topic")
+    assert set(published) == {"format", "version", "subject", "last_id", "kept_in"}
+    studio.pipeline.send(topics.SESSION, Session(Header(), id="next"))
+    assert not kept.exists()
+    assert studio.wide(child, frames=2).person == 2
+    studio.tracker.stop()
+    assert not list(tmp_path.glob("gazegraph/*"))

@@ -1,7 +1,7 @@
 """One face through a video. A network runs only when the pixels that it would see have changed."""
 
 from dataclasses import replace
-from math import inf
+from math import inf, radians
 
 import numpy as np
 
@@ -26,6 +26,7 @@ _HALF_OPEN = 0.23
 _STALE_SECONDS = 1.0
 _SLIP_IN_SPACINGS, _REFRAME_IN_SPACINGS = 0.12, 0.25
 _REFINE_SECONDS = 0.2
+_BOWED, _LONGEST_BLINK_SECONDS = radians(-20), 0.4
 _STILL = np.eye(2, 3)
 
 
@@ -39,7 +40,7 @@ class Follower:
         self._reading = Reading(shape.pose)
         self._eyes: Piece | None = None
         self._read_at = -inf
-        self._lids_change = inf
+        self._lids_change, self._opened_at = inf, seconds
         self._views = Views(reader.network) if reader.network else None
         self.abrupt = False
         """Whether the face changed in the last frame as it would at a cut."""
@@ -64,6 +65,14 @@ class Follower:
 
     def read(self, seconds: float, pixels: Pixels) -> Reading:
         """Return the eyes and their direction in the frame that was last followed."""
+        reading = self._read(seconds, pixels)
+        if not reading.lids_are_low:
+            self._opened_at = seconds
+        elif reading.pose.pitch < _BOWED and seconds - self._opened_at > _LONGEST_BLINK_SECONDS:
+            return replace(reading, downcast=True)
+        return reading
+
+    def _read(self, seconds: float, pixels: Pixels) -> Reading:
         face, reader, views = self.shape.pose, self._reader, self._views
         change = self._eyes.change(pixels, self._motion) if self._eyes else inf
         reading = self._reading = replace(self._reading, pose=face)

@@ -21,6 +21,7 @@ MAX_PEOPLE = 8
 _SURE_SCORE, _FAINT_LOGIT = 0.8, -6
 _EDGE_IN_SPACINGS = 0.2
 _MISS_IN_SPACINGS = 0.4
+_BROWS_IN_SPACINGS, _FOREHEAD_IN_SPACINGS = 0.35, 1.0
 _FAR_EYE_HIDDEN = np.radians(35)
 
 
@@ -33,6 +34,8 @@ class Reading:
     method: Method = Method.HEAD
     angles: tuple[float, float] = (nan, nan)
     disagreement: float = nan
+    downcast: bool = False
+    """The lids are low because the person looks down, as at a table."""
 
     @property
     def telling_eyes(self) -> list[Eye]:
@@ -48,13 +51,17 @@ class Reading:
         return sum(eye.openness for eye in eyes) / len(eyes) if eyes else nan
 
     @property
-    def is_blink(self) -> bool:
+    def lids_are_low(self) -> bool:
         return self.openness <= CLOSED_BELOW
+
+    @property
+    def is_blink(self) -> bool:
+        return self.lids_are_low and not self.downcast
 
     @property
     def eyes_tell(self) -> bool:
         """Whether the eyes, and not only the head, can give a direction."""
-        return all(self.eyes) and not self.is_blink
+        return all(self.eyes) and not self.lids_are_low
 
     @property
     def on_eyes(self) -> FacePose:
@@ -84,9 +91,14 @@ class FaceReader:
         """Return the face that a finder saw, unless the mesh disowns it."""
         if not any(in_picture(eye, found.pose.spacing, pixels) for eye in found.pose.eyes):
             return None
+        # Finders place the eyes of a face that the picture's top cuts off just inside it.
+        headroom = found.pose.between_eyes[1] / found.pose.spacing
+        if headroom < _BROWS_IN_SPACINGS:
+            return None
         shape = self.mesh.find(pixels, found.pose)
         # The mesh doubts bowed and turned heads, so a finder that is sure may overrule it.
-        believed = shape.logit > (_FAINT_LOGIT if found.score > _SURE_SCORE else 0)
+        is_sure = found.score > _SURE_SCORE and headroom > _FOREHEAD_IN_SPACINGS
+        believed = shape.logit > (_FAINT_LOGIT if is_sure else 0)
         # Shown a face whose eyes are beyond the picture, it takes nostrils or lips for them.
         missed = hypot(*(shape.pose.between_eyes - found.pose.between_eyes)) / shape.pose.spacing
         resized = abs(log(shape.pose.spacing / found.pose.spacing))
