@@ -18,9 +18,9 @@ CORNEAL = ROOT / "tests/recordings/corneal_bag_format_1"
 """Three simulated frames of a session with a profile. The files that its settings name are gone."""
 
 
-def directions(path, topic):
+def directions(path):
     with Bag(path) as bag:
-        columns = bag.columns(topic, "direction.x", "direction.y", "direction.z")
+        columns = bag.columns(topics.GAZE, "direction.x", "direction.y", "direction.z")
     return np.column_stack([columns[f"direction.{axis}"] for axis in "xyz"])
 
 
@@ -32,8 +32,8 @@ def test_every_message_of_its_corneal_bag_is_read():
 
 def test_its_corneal_bag_is_reprocessed_with_its_profile(gazegraph, tmp_path):
     gazegraph("reprocess", CORNEAL, "--out", tmp_path / "again")
-    misses = directions(tmp_path / "again", topics.GAZE) - directions(CORNEAL, topics.TRUTH)
-    assert np.degrees(np.linalg.norm(misses, axis=1)) == pytest.approx([0] * 3, abs=3)
+    misses = directions(tmp_path / "again") - directions(CORNEAL)[-1]  # the eye rests
+    assert np.degrees(np.linalg.norm(misses, axis=1)) == pytest.approx([0] * 3, abs=1.5)
     with Bag(tmp_path / "again") as bag:
         assert list(bag.messages(topics.PROFILE))[-1].document
 
