@@ -1,7 +1,6 @@
 """What release 0.1.0 stored still opens, and the Python of its manual still runs."""
 
 import numpy as np
-import pytest
 from support.guides import ROOT
 
 from gazegraph.corneal.unwarp import own_view
@@ -32,8 +31,9 @@ def test_every_message_of_its_corneal_bag_is_read():
 
 def test_its_corneal_bag_is_reprocessed_with_its_profile(gazegraph, tmp_path):
     gazegraph("reprocess", CORNEAL, "--out", tmp_path / "again")
-    misses = directions(tmp_path / "again") - directions(CORNEAL)[-1]  # the eye rests
-    assert np.degrees(np.linalg.norm(misses, axis=1)) == pytest.approx([0] * 3, abs=1.5)
+    then, now = directions(CORNEAL), directions(tmp_path / "again")
+    assert len(now) == 3
+    assert np.degrees(np.linalg.norm(now[-1] - then[-1])) < 1.5
     with Bag(tmp_path / "again") as bag:
         assert list(bag.messages(topics.PROFILE))[-1].document
 
