@@ -1,10 +1,10 @@
 """The infrared pupil, beside Pupil Labs' detector
 
-The peer is `pupil-detectors` 2.0.2, with its largest pupil raised to 150 px and its own threshold of
-confidence. It finds no glints. Both start from the frame before. The real clip is DeepVOG's (Yiu and colleagues, 2019): 1,112 frames
-of 320 x 240, with blinks and black frames, and no ground truth. "Darkened" lays simulated black
-lashes and corners over every eighth frame, each searched afresh; a pupil is right within 3 px of
-that in the plain frame. The last rows are 100 simulated eyes.
+The peer is `pupil-detectors` 2.0.2, with its largest pupil raised to 150 px and its own threshold
+of confidence. It finds no glints. Both start from the frame before. The real clip is DeepVOG's (Yiu
+and colleagues, 2019): 1,112 frames of 320 x 240, with blinks and black frames, and no ground truth.
+"Darkened" lays simulated black lashes and corners over every eighth frame, each searched afresh; a
+pupil is right within 3 px of ours in the plain frame. The last rows are 100 simulated eyes.
 """
 
 from collections.abc import Iterator

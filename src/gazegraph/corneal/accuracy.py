@@ -44,7 +44,7 @@ SMALL_IRIS_SHAPE = float(_FITTED["small_iris_shape"])
 ERROR95_IN_RMS = float(_FITTED["error95_in_rms"])
 """A round normal error has 1.73, and a flat one 1.96."""
 
-LIGHTS_FROM_PX = 13
+LIGHTS_FROM_PX = 15
 """The iris's radius from which highlights are sought."""
 SHAPE_FROM_PX, LARGEST_MEASURED_PX, LARGE_IRIS_PX = 25, 37, 55
 """Below the first the shape tells nothing. Real irises were measured up to the second. From the

@@ -8,7 +8,8 @@ from gazegraph.arrays import Floats
 from gazegraph.corneal.anatomy import INDEX, MEAN, Belief, population
 from gazegraph.corneal.shape.model_fit import Explanation, Hypotheses, ModelFit
 from gazegraph.corneal.shape.observation import LABELS, Observation
-from gazegraph.corneal.shape.residuals import POSE, STEP, Residuals
+from gazegraph.corneal.shape.residuals import FARTHER, POSE, STEP, Residuals, tilts_of
+from gazegraph.geometry.ellipse import RADIUS, STRETCH
 
 LIMBUS_RADIUS_MM, CORNEA_RADIUS_MM = 5.6, 7.7
 _TEXTBOOK = {
@@ -60,7 +61,7 @@ class PaperFit(ModelFit):
         poses, traits = _textbook(residuals, np.array([[belief.mean] for belief in beliefs]))
         # The paper leaves the sign open. The pupil lies behind the limbus, so it lags the tilt,
         # and the eye stays near where it pointed at calibration.
-        heading = np.exp(-1j * np.arctan2(poses[..., 4], poses[..., 3]))
+        heading = np.exp(-1j * np.angle(tilts_of(poses)))
         lead = (heading * [[_beyond_usual(observation)] for observation in observations]).real
         astray = ((residuals.tilts_in_frame(poses) - traits[..., _USUAL_TILT]) ** 2).sum(axis=-1)
         costs = _PUPIL_COST_PER_MM * lead + _ASTRAY_COST * astray
@@ -81,6 +82,6 @@ def _textbook(residuals: Residuals, traits: Floats) -> tuple[Floats, Floats]:
     traits = traits.copy()
     traits[..., [INDEX[name] for name in _TEXTBOOK]] = list(_TEXTBOOK.values())
     poses = residuals.first_poses(traits)
-    major = residuals.ellipses[:, 2] + np.hypot(residuals.ellipses[:, 3], residuals.ellipses[:, 4])
-    poses[..., 2] = LIMBUS_RADIUS_MM / major[:, None] - 1
+    major = residuals.ellipses[:, RADIUS] + np.hypot(*residuals.ellipses[:, STRETCH].T)
+    poses[..., FARTHER] = LIMBUS_RADIUS_MM / major[:, None] - 1
     return poses, traits

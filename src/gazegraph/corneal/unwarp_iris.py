@@ -12,15 +12,19 @@ import numpy as np
 
 from gazegraph.arrays import Pixels
 from gazegraph.corneal.limbus.pupil import find_pupil
-from gazegraph.geometry.edges import Levels, Rays
+from gazegraph.geometry.edges import TINY, Levels, Rays
 from gazegraph.geometry.ellipse import mean_radius
 from gazegraph.messages.limbus import Ellipse
 
 _SPOKES = 256
+_SOME_SPOKES, _NEAR_SPOKES = slice(None, None, 4), np.arange(-7, 8)
 _RINGS = 96
+_FEWEST_IRIS_RINGS, _FADING_RINGS, _EDGE_RINGS = 8, 6, 3
 _USUAL_PUPIL = 0.35  # of the limbus; where none shows, its size matters little
 _CLEAR = 0.9  # beyond this share of the limbus, the sclera shows through
-_MAX_GAIN = 4.0
+_WHITE, _WHITE_PERCENTILE, _MAX_GAIN = 240, 99.5, 4.0
+_FIBRE_RANGE = 0.5, 2.0
+_LOW = 0.4
 
 
 def without_iris(pixels: Pixels, rim: Ellipse) -> Pixels:
@@ -34,7 +38,7 @@ def without_iris(pixels: Pixels, rim: Ellipse) -> Pixels:
     reach = _CLEAR * mean_radius(rim) / mean_radius(pupil)
     linear = np.square(pixels, dtype=np.float32)  # a gamma of 2 is near enough
     polar = Rays(pupil, _SPOKES, 0, reach, _RINGS).sample(linear)
-    edge = min(round(_RINGS / reach), _RINGS - 8)
+    edge = min(round(_RINGS / reach), _RINGS - _FEWEST_IRIS_RINGS)
     iris = _pattern(polar, edge)
     ring, spoke = _polar_coordinates(pupil, pixels.shape[:2])
     ring *= (_RINGS - 1) / reach
@@ -43,31 +47,33 @@ def without_iris(pixels: Pixels, rim: Ellipse) -> Pixels:
         iris, np.minimum(ring, _RINGS - 1), spoke, cv2.INTER_LINEAR, None, cv2.BORDER_WRAP
     )
     # The inner half sets the brightness, since lids reach into the outer one.
-    white = float(np.percentile((polar - iris)[::4, : _RINGS // 2].max(axis=-1), 99.5))
-    gain = min(240 / max(white, 1) ** 0.5, _MAX_GAIN)
-    fade = np.clip((_RINGS - ring) / 6, 0, 1)
+    white = float(
+        np.percentile((polar - iris)[_SOME_SPOKES, : _RINGS // 2].max(axis=-1), _WHITE_PERCENTILE)
+    )
+    gain = min(_WHITE / max(white, 1) ** 0.5, _MAX_GAIN)
+    fade = np.clip((_RINGS - ring) / _FADING_RINGS, 0, 1)
     reflection = cv2.sqrt(np.maximum(linear - beneath, 0)) * cv2.merge([fade] * 3)
     return np.asarray(cv2.convertScaleAbs(reflection, alpha=gain), np.uint8)
 
 
 def _pattern(polar: Levels, edge: int) -> Levels:
     """Return the iris's own light, (spokes, rings, 3); the pupil ends at ring `edge`."""
-    rings = _low_value(polar[::4], axis=0)
-    ratios = polar[:, edge + 3 :: 2, 1] / (rings[edge + 3 :: 2, 1] + 1)
+    rings = _low_value(polar[_SOME_SPOKES], axis=0)
+    ratios = polar[:, edge + _EDGE_RINGS :: 2, 1] / (rings[edge + _EDGE_RINGS :: 2, 1] + 1)
     fibres = _low_value(ratios, axis=1)
     # Fibres are thin; what changes slowly round the ring belongs to the scene.
-    neighbours = fibres[(np.arange(_SPOKES)[:, None] + np.arange(-7, 8)) % _SPOKES]
-    fibres /= np.median(neighbours, axis=1) + 1e-3
+    neighbours = fibres[(np.arange(_SPOKES)[:, None] + _NEAR_SPOKES) % _SPOKES]
+    fibres /= np.median(neighbours, axis=1) + TINY
     # The pupil is black, so its level is the scene's background, which stays.
-    background = np.median(rings[: max(edge - 3, 1)], axis=0)
+    background = np.median(rings[: max(edge - _EDGE_RINGS, 1)], axis=0)
     own = np.maximum(rings - background, 0)
-    own[: max(edge - 3, 0)] = 0
-    return np.asarray(own * np.clip(fibres, 0.5, 2)[:, None, None], np.float32)
+    own[: max(edge - _EDGE_RINGS, 0)] = 0
+    return np.asarray(own * np.clip(fibres, *_FIBRE_RANGE)[:, None, None], np.float32)
 
 
 def _low_value(values: Levels, axis: int) -> Levels:
-    """Return the 40th percentile: reflections and lids only ever add light."""
-    return np.asarray(np.sort(values, axis).take(values.shape[axis] * 2 // 5, axis), np.float32)
+    """Return a little less than the median: reflections and lids only ever add light."""
+    return np.asarray(np.sort(values, axis).take(int(_LOW * values.shape[axis]), axis), np.float32)
 
 
 def _polar_coordinates(ellipse: Ellipse, shape: tuple[int, ...]) -> tuple[Levels, Levels]:

@@ -12,6 +12,8 @@ from gazegraph.messages.limbus import Ellipse
 
 Levels = NDArray[np.float32]
 GREEN, RED = 1, 2
+TINY = 1e-6
+"""Keeps a divisor from zero, in a picture with no contrast."""
 
 
 class Rays:

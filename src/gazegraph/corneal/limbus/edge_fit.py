@@ -11,6 +11,7 @@ from gazegraph.corneal.limbus.outline import Outline, fit_outline
 from gazegraph.corneal.limbus.rough_iris import RoughIris
 from gazegraph.geometry.edges import (
     GREEN,
+    TINY,
     Levels,
     Profiles,
     linear_light,
@@ -40,7 +41,10 @@ _BESIDE = np.concatenate([_INSIDE[1:-1], _OUTSIDE[2:]])
 _SMOOTHING_SAMPLES, _SMOOTHING_PX = 2.5, 0.6
 _AT_THE_LID, _CLEAR_OF_THE_LID = -0.1, 0.15
 """Radii inside a lid, between which an edge goes from counting for nothing to counting fully."""
-_STRONG = 0.88
+_STRONG, _BEST = 0.88, 0.85
+"""Quantiles of the edges' contrasts, and of their weights."""
+_LENIENCE = 0.15
+"""The power of its contrast by which a soft edge counts."""
 _HALVING_CLUTTER = 0.15
 _NOISE_RANGE = np.array([0.003, 0.015])
 """Shares of the radius."""
@@ -80,17 +84,17 @@ class LimbusEdges:
         outside, inside = (light.take(at + side).mean(axis=1) for side in (_OUTSIDE, _INSIDE))
         contrast = np.maximum(outside - inside, 0)
         # Lashes, lid margins and reflections show as slopes beside the edge.
-        steepness = np.maximum(slopes.take(at[:, 0]), 1e-6)
+        steepness = np.maximum(slopes.take(at[:, 0]), TINY)
         clutter = np.abs(slopes.take(at + _BESIDE)).mean(axis=1) / steepness
         clearance = (rough.clearance(points) - _AT_THE_LID) / (_CLEAR_OF_THE_LID - _AT_THE_LID)
         shown = clearance.clip(0, 1) * self._profiles.in_image * (np.abs(peaks - _MIDDLE) < _SEARCH)
-        strength = np.minimum(contrast / (quantile(contrast * shown, _STRONG) + 1e-6), 1)
+        strength = np.minimum(contrast / (quantile(contrast * shown, _STRONG) + TINY), 1)
         weights = _even(shown * strength / (1 + (clutter / _HALVING_CLUTTER) ** 2))
         shape_sigma = (_SHAPE_SIGMA if clear_pupil else _MOST_SURPRISE / 2) * self._radius
         outline = fit_outline(points, weights, start, *(_NOISE_RANGE * self._radius), shape_sigma)
-        self._lenient = shown * strength**0.15 / (1 + clutter**2)
+        self._lenient = shown * strength**_LENIENCE / (1 + clutter**2)
         # Blur raises the clutter too.
-        usual_clutter = float(outline.weights @ clutter) / (outline.weights.sum() + 1e-9)
+        usual_clutter = float(outline.weights @ clutter) / (outline.weights.sum() + TINY)
         self._softness = min(_LEAST_SOFTNESS + (usual_clutter / _SOFT_CLUTTER) ** 2, _MOST_SOFTNESS)
         # Shadows shift whole arcs of a soft edge, which their scatter does not show.
         self.outline = replace(outline, doubt=max(self._softness, 1))
@@ -177,4 +181,4 @@ def _even(weights: Floats | Levels) -> Floats:
     """Trim the end of each arc, where a lid begins to show, and scale the best weights to one."""
     wrapped = np.concatenate([weights[-1:], weights, weights[:1]]).astype(float)
     weights = np.minimum(weights, np.sqrt(wrapped[2:] * wrapped[:-2]))
-    return np.asarray(np.minimum(weights / (quantile(weights, 0.85) + 1e-12), 1), float)
+    return np.asarray(np.minimum(weights / (quantile(weights, _BEST) + TINY), 1), float)

@@ -25,6 +25,7 @@ _MOST_FRAMES_FOLLOWED = 14
 """By their edges alone, before the network looks again."""
 _LIDS_AT_REST = 0.1
 _SIZE_STEP = 1.5
+_FEWEST_RADII_ACROSS = 2.5
 _MOST_RADII_ACROSS = 110
 """A portrait's irises are larger than this share of the picture, and searching costs its square."""
 
@@ -54,7 +55,7 @@ class EdgeFinder:
             rough = likeliest(pixels, radius)
         iris = measure(pixels, rough) if rough else None
         self._template, self._followed = None, 0
-        opening, self._opening = self._opening, iris.opening if iris else 0.0
+        opening, self._opening = self._opening, iris.lids.opening if iris else 0.0
         # Edges show a lid that comes, but not one that goes.
         lids_move = abs(opening - self._opening) > _LIDS_AT_REST
         if iris and previous and not lids_move and has_edges_to_follow(iris):
@@ -65,7 +66,7 @@ class EdgeFinder:
 def find_any_size(pixels: Pixels) -> Iris | None:
     """Search for an iris of unknown size, the largest first."""
     sides, found = pixels.shape[:2], []
-    radius = min(sides) / 2.5
+    radius = min(sides) / _FEWEST_RADII_ACROSS
     while radius >= max(network.RADIUS, math.sqrt(math.prod(sides)) / _MOST_RADII_ACROSS):
         if rough := likeliest(pixels, radius):
             found.append(rough)
@@ -111,4 +112,4 @@ def measure(pixels: Pixels, rough: RoughIris) -> Iris:
     if pupil:
         # In a soft picture, glints melt into the pupil's edge and move it.
         pupil = replace(pupil, doubt=pupil.doubt * edges.outline.doubt)
-    return Iris(ellipse, edges.outline, pupil, rough.opening)
+    return Iris(ellipse, edges.outline, pupil, rough.lids)

@@ -76,10 +76,10 @@ class EdgeTemplate:
             ellipse = moved(outline.ellipse, *shifts[-1])
             found.append(Outline(ellipse, points[part], kept, outline.noise, outline.doubt))
         pupil = found[1] if iris.pupil else None
-        return Iris(moved(iris.ellipse, *shifts[0]), found[0], pupil, iris.opening)
+        return Iris(moved(iris.ellipse, *shifts[0]), found[0], pupil, iris.lids)
 
     def _changes(self, red: Pixels, shift: Floats, part: slice, reach: int) -> tuple[Floats, Mask]:
-        """Return how far outwards each edge has moved beyond `shift`, and whether it is as steep."""
+        """Return how far each edge has moved out beyond `shift`, and whether it is as steep."""
         offsets, steepness = self._offsets(red, shift, part, reach)
         before = self._steepness[part]
         return offsets - self._bias[part], np.abs(steepness - before) < _AS_STEEP_WITHIN * before

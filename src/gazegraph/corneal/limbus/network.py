@@ -28,7 +28,7 @@ SIZE = 3
 """Of the iris's mean radius against `RADIUS`."""
 STRETCH = slice(4, 6)
 ERROR = 6
-"""The size of the error to expect in the above."""
+"""The size of the error to expect in the above. Only training uses it."""
 LIDS = slice(7, 13)
 """How far below the centre the upper lid is, then the lower, at each of `LID_STATIONS`."""
 PUPIL = slice(13, 16)

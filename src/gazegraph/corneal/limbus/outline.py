@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats
+from gazegraph.corneal.limbus.lids import Lids
+from gazegraph.geometry.edges import TINY
 from gazegraph.geometry.ellipse import (
     from_coefficients,
     least_squares_step,
@@ -66,8 +68,7 @@ class Iris:
     ellipse: Ellipse
     limbus: Outline
     pupil: Outline | None
-    opening: float
-    """The share of the iris's height that the lids leave open."""
+    lids: Lids
 
 
 def fit_outline(
@@ -88,7 +89,7 @@ def fit_outline(
         residuals, movement = linearise(coefficients, points)
         kept = weights * tukey(residuals, noise)
         if step:
-            distance = float(kept @ np.abs(residuals)) / (kept.sum() + 1e-9)
+            distance = float(kept @ np.abs(residuals)) / (kept.sum() + TINY)
             noise = min(max(_SIGMA_PER_MEAN_DISTANCE * distance, least_noise), most_noise)
         firmness = _STAY + _IS_STRETCH * (_CORRELATED * noise / shape_sigma) ** 2
         coefficients += least_squares_step(

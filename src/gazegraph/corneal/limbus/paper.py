@@ -8,8 +8,10 @@ import cv2
 import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
+from gazegraph.corneal.anatomy import MILLIMETRE
 from gazegraph.corneal.eye_model import Complex
 from gazegraph.corneal.limbus.hough import hough_ellipses
+from gazegraph.corneal.limbus.lids import WIDE_OPEN
 from gazegraph.corneal.limbus.outline import Iris, Outline
 from gazegraph.corneal.limbus.pupil import find_pupil
 from gazegraph.corneal.paper_gaze import LIMBUS_RADIUS_MM
@@ -35,6 +37,8 @@ _INSIDE, _OUTSIDE = 0.92, 1.08
 _RAYS, _STEPS, _REACH, _SMOOTHING = 96, 41, 0.2, 2.5
 _WEAKEST_EDGE, _FAINTEST_EDGE = 0.45, 2e-4
 """As a share of the strong ones, and in linear light. Lids and lashes give weaker edges."""
+_STRONG_EDGE, _SCLERA = 0.8, 0.7
+"""Quantiles of the edges' slopes, and of the levels round the iris."""
 _LEAST_SCORE = 0.22
 _SIZE_RANGE = 0.25
 _OUTLINE_POINTS = 16
@@ -46,7 +50,7 @@ class PaperFinder:
         self._random = np.random.RandomState(0)  # Its stream is the same in every NumPy.
 
     def expected_radius(self, limbus_radius: float) -> float:
-        return LIMBUS_RADIUS_MM / 1000
+        return LIMBUS_RADIUS_MM * MILLIMETRE
 
     def find(self, pixels: Pixels, radius: float, previous: Ellipse | None = None) -> Iris | None:
         levels = grey(pixels)
@@ -63,7 +67,7 @@ class PaperFinder:
         ellipse = from_coefficients(best)
         points, noise = outline(ellipse, directions(_OUTLINE_POINTS)), _DELTAS[-1][-1] * radius
         limbus = Outline(ellipse, points, np.ones(len(points)), noise)
-        return Iris(ellipse, limbus, find_pupil(pixels, ellipse), opening=1.0)
+        return Iris(ellipse, limbus, find_pupil(pixels, ellipse), WIDE_OPEN)
 
     def _filter(self, levels: Pixels, mean: Floats, radius: float) -> tuple[float, Floats]:
         """Draw particles as the last ones lay, and weigh them, with an ever smaller delta."""
@@ -97,12 +101,12 @@ class _Evidence:
         profiles = Profiles(levels, from_coefficients(near), _RAYS, _REACH, _STEPS, GREEN)
         slopes = rise(linear_light(profiles.values), _SMOOTHING)
         steepness = slopes.max(axis=1)
-        is_edge = steepness > max(_WEAKEST_EDGE * quantile(steepness, 0.8), _FAINTEST_EDGE)
+        is_edge = steepness > max(_WEAKEST_EDGE * quantile(steepness, _STRONG_EDGE), _FAINTEST_EDGE)
         points = profiles.points(refine_peaks(slopes, slopes.argmax(axis=1)))
         self._levels, self._edges = levels, points[is_edge] @ np.array([1, 1j])
         self._radius = near[RADIUS]
         inner, *_, outer = profiles.values.T
-        self._iris = (quantile(inner, 0.5) + quantile(outer, 0.7)) / 2
+        self._iris = (quantile(inner, 0.5) + quantile(outer, _SCLERA)) / 2
 
     def scores(self, particles: Floats, delta: float) -> Floats:
         """Eq. 1: dark pixels inside against those outside, plus edges near the outline."""

@@ -31,9 +31,12 @@ _GLINT_GAIN, _GLINT_LEVELS = 1.1, 10
 _BLOOM = np.ones((3, 7), np.uint8)
 _BLACK = 15
 _SMOOTHING_SAMPLES = 1.6
+_IRIS, _STEEP = 0.7, 0.8
+"""Quantiles of the levels beyond the pupil, and of the slopes."""
+_FLAT = 1e-4
 _LEAST_EVIDENCE = 0.35
 _INSIDE, _OUTSIDE = -np.arange(3, 7), np.arange(3, 7)
-LEAST_LEVELS, LEAST_RATIO = 5, 1.15
+_LEAST_LEVELS, _LEAST_RATIO = 5, 1.15
 """How much paler than the pupil the iris must be, for the pupil to show."""
 
 
@@ -48,11 +51,11 @@ def rough_pupil(pixels: Pixels, rim: Ellipse) -> tuple[Ellipse, Floats] | None:
     half = _STEP * (_STEPS - 1) / 2
     halfway = from_coefficients(np.append(shape[CENTRE], half * shape[RADIUS:]))
     levels = Profiles(pixels, halfway, RAYS, 1, _STEPS, RED).values
-    unlit = levels < _GLINT_GAIN * quantile(levels[:, _BEYOND_PUPIL], 0.7) + _GLINT_LEVELS
+    unlit = levels < _GLINT_GAIN * quantile(levels[:, _BEYOND_PUPIL], _IRIS) + _GLINT_LEVELS
     clear = cv2.erode(unlit.view(np.uint8), _BLOOM)
     slopes = rise(np.log(levels + _BLACK), _SMOOTHING_SAMPLES)
     steepness = np.abs(slopes)
-    evidence = clear * slopes / (steepness + quantile(steepness * clear, 0.8) + 1e-4)
+    evidence = clear * slopes / (steepness + quantile(steepness * clear, _STEEP) + _FLAT)
     scores = evidence.take(_circles()) @ np.full(RAYS, 1 / RAYS, np.float32)
     offset, radius = np.unravel_index((scores * _PRIOR).argmax(), scores.shape)
     if scores[offset, radius] < _LEAST_EVIDENCE:
@@ -63,7 +66,7 @@ def rough_pupil(pixels: Pixels, rim: Ellipse) -> tuple[Ellipse, Floats] | None:
         quantile(levels.take(edge[is_clear > 0, None] + side, mode="clip"), 0.5)
         for side in (_INSIDE, _OUTSIDE)
     )
-    if iris < max(pupil + LEAST_LEVELS, pupil * LEAST_RATIO):
+    if iris < max(pupil + _LEAST_LEVELS, pupil * _LEAST_RATIO):
         return None
     shape[CENTRE] += _OFFSETS[offset] * _STEP * shape[RADIUS]
     shape[RADIUS:] *= _RADII[radius] * _STEP

@@ -9,6 +9,7 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Pixels
 from gazegraph.corneal.limbus import network
+from gazegraph.corneal.limbus.lids import Lids
 from gazegraph.geometry.edges import Levels, shrink
 from gazegraph.geometry.ellipse import circle, from_coefficients, mean_radius, moved
 from gazegraph.geometry.patches import patch
@@ -21,33 +22,23 @@ _BAND_CELLS, _OVERLAP_CELLS = 32, 3
 _SHADOW = 0.1
 """Radii below the upper lid in which its shadow and lashes shift an edge."""
 _HALF_WINDOW = np.array(network.WINDOW) // 2
-_TO_PARABOLA = np.linalg.inv(np.vander(network.LID_STATIONS))
+_MOST_STRETCH = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class RoughIris:
-    """Pixels of the picture. `error` is that to expect in the centre, in radii."""
+    """In pixels of the picture."""
 
     ellipse: Ellipse
-    lids: Floats
-    """The upper and the lower lid, as in the network's answer."""
+    lids: Lids
     pupil: Ellipse
     """Where it would be, whether or not it shows."""
     log_odds: float
-    error: float
-
-    @property
-    def opening(self) -> float:
-        """The share of the iris's height that the lids leave open."""
-        upper, lower = (min(max(lid[len(lid) // 2], -1), 1) for lid in self.lids.tolist())
-        return float(lower - upper) / 2
 
     def clearance(self, points: Floats) -> Floats:
-        """Return how many radii each of (n, 2) points lies inside the nearer lid."""
+        """Return how many radii each of (n, 2) points lies clear of the lids and their shadow."""
         x, y = ((points - (self.ellipse.cx, self.ellipse.cy)) / mean_radius(self.ellipse)).T
-        bend, slope, height = (_TO_PARABOLA @ self.lids.T)[..., None]
-        upper, lower = (bend * x + slope) * x + height
-        return np.asarray(np.minimum(y - upper - _SHADOW, lower - y))
+        return self.lids.clearance(x, y, _SHADOW)
 
 
 def look_at(pixels: Pixels, guess: Ellipse, both_ways: bool = False) -> RoughIris:
@@ -89,13 +80,12 @@ def _read(answer: Levels, x: float, y: float, step: float) -> RoughIris:
     values = answer.astype(float)
     centre = (x, y) + values[network.OFFSET] * (network.CELL * step)
     radius = math.exp(min(max(values[network.SIZE], -1), 1)) * network.RADIUS * step
-    stretch = values[network.STRETCH].clip(-0.3, 0.3) * radius
+    stretch = values[network.STRETCH].clip(-_MOST_STRETCH, _MOST_STRETCH) * radius
     ellipse = from_coefficients(np.array([*centre, radius, *stretch]))
     dx, dy, share = (values[network.PUPIL] * radius).tolist()
     return RoughIris(
         ellipse,
-        values[network.LIDS].reshape(2, -1),
+        Lids(values[network.LIDS].reshape(2, -1)),
         moved(circle(dx, dy, share), ellipse.cx, ellipse.cy),
         values[network.LOG_ODDS],
-        math.exp(min(values[network.ERROR], 0)),
     )

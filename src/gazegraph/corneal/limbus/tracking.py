@@ -78,11 +78,11 @@ class EyeTracker:
         if radius > _CLOSE_UP and found.limbus.doubt > _VERY_SOFT and _is_blurred(pixels, radius):
             return EyeLimbus(view, Status.DEFOCUSED)
         place = moved(found.ellipse, left, top, binning)
-        if self._lids.is_moving(found.opening, place, stamp):
+        if self._lids.is_moving(found.lids.opening, place, stamp):
             return EyeLimbus(view, Status.BLINK)
         self._last = stamp, place
         eye = EyeLimbus(view, Status.VALID, found.ellipse, found.limbus.edges)
-        eye.highlights = find_highlights(grey(pixels), found.ellipse)
+        eye.highlights = find_highlights(grey(pixels), found.ellipse, found.lids)
         if found.pupil:
             eye.pupil, eye.pupil_edges = found.pupil.ellipse, found.pupil.edges
         return eye

@@ -14,8 +14,8 @@ from gazegraph.corneal.reflection import reflection_point
 from gazegraph.corneal.shape.observation import LABELS, LIMBUS, POSTURE, PUPIL, SLOT, Observation
 
 POSE = len(EyePose._fields)
-_X, _Y, _TILT_RIGHT, _TILT_DOWN, _ROLL = map(
-    EyePose._fields.index, ("x_mm", "y_mm", "tilt_right", "tilt_down", "roll")
+_X, _Y, FARTHER, _TILT_RIGHT, _TILT_DOWN, _ROLL = map(
+    EyePose._fields.index, ("x_mm", "y_mm", "farther", "tilt_right", "tilt_down", "roll")
 )
 TILT = slice(_TILT_RIGHT, _TILT_DOWN + 1)
 STEP = 1e-6
