@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazegraph.errors import InputError
-from gazegraph.files import tables
-from gazegraph.files.tables import read_header, read_parts, read_table, write_table
+from gazegraph.files.headers import read_header
+from gazegraph.files.tables import read_parts, read_table, write_table
 
 NUMBERS = st.integers(-(10**7), 10**7).map(lambda n: n / 100) | st.just(np.nan)
 WORDS = st.text("abcé ü,;\"'\t|\n", max_size=8).map(lambda word: f"w{word}w".replace("\n", "x\nx"))
@@ -110,7 +110,7 @@ def test_an_inch_mark_swallows_no_rows(table):
 
 
 def test_parts_join_up_and_count_rows_on(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "_PART_CHARACTERS", 50)
+    monkeypatch.setattr("gazegraph.files.cells._PART_CHARACTERS", 50)
     text = "a,b\n" + "".join(f'{n},"two\nlines"\n' for n in range(40)) + "oops,\n"
     (path := tmp_path / "long.csv.gz").write_bytes(gzip.compress(text.encode()))
     header = read_header(path, [["a"]])

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 from support.bags import SCREEN, at, attention_to, gaze_at, header, read_rows, study, write_bag
 
+from gazegraph import looking_time
 from gazegraph.analysis.sources import bag as bag_source
 from gazegraph.analysis.spans import Span, spans
 from gazegraph.arrays import angle_between
+from gazegraph.errors import InputError
 from gazegraph.graph import topics
 from gazegraph.messages.attention import Shape, Target, Targets
 from gazegraph.messages.base import Status
@@ -114,6 +116,12 @@ def test_a_study_folder_with_an_empty_and_a_damaged_bag(tmp_path, gazegraph):
         ("P01", "b_bag"),
         ("P02", "a_bag"),
     ]
+
+
+def test_an_option_for_files_is_refused_for_bags(tmp_path):
+    (tmp_path / "P1_0.mcap").touch()
+    with pytest.raises(InputError, match="--origin does not apply"):
+        looking_time(tmp_path / "P1_0.mcap", origin="centre")
 
 
 def test_too_many_samples_are_refused(tmp_path, gazegraph, monkeypatch):

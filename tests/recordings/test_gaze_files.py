@@ -35,6 +35,17 @@ FILES = {
     "1,,.25,.5,,\n1.01,,,,,\n1.02,,.5,.25,,",
     "plain centred": "timestamp,left_x,left_y,target_id,tar_x,tar_y\n"
     "1000,-250,0,1,0,0\n1010,,,1,0,0\n1020,0,-200,-1,-1,-1\n",
+    "plain initials": ",time,L_X,L_Y,L_P,L_V\n7,1000,250,400,3,True\n8,1010,9,9,3,False\n"
+    "9,1020,500,200,3,True\n",
+    "plain spaces": "# x and y\n#  t_s  x  y\n  1.00  250  400\n1.01 nan nan\n1.02 500 200 \n",
+    "plain R": '"t_s" "xp" "yp"\n"1" 1 250 400\n"2" 1.01 NA NA\n"3" 1.02 500 200\n',
+    "plain clock": "time;x;y\n00:00:01,000;250;400\n00:00:01,010;;\n00:00:01,020;500;200\n",
+    "plain date": "time,x,y\n1970-01-01T00:00:01Z,250,400\n1970-01-01T00:00:01.01Z,,\n"
+    "1970-01-01T00:00:01.02Z,500,200\n",
+    "plain chatter": 't_s,x,y\nready, set, go, now\n1,250,400\n"oops\n1.01,,\n1.02,500,200\n',
+    "tobii-pro-lab no eyes": "Recording timestamp,Gaze point X,Gaze point Y,Gaze point left X,"
+    "Gaze point left Y\n1000,250,400,,\n1010,,,,\n1020,500,200,,\n",
+    "gazepoint filtered": "TIME,FPOGX,FPOGY,FPOGV\n1,.25,.5,1\n1.01,.3,.3,0\n1.02,.5,.25,1\n",
     "tobii-pro-lab px": "Recording timestamp [μs]\tSensor\tEvent\tGaze point X [DACS px]\t"
     "Gaze point Y [DACS px]\n0\t\tRecordingStart\t\t\n1000000\tEye Tracker\t\t250\t400\n"
     "1004000\tMouse\t\t\t\n1010000\tEye Tracker\t\t\t\n1020000\tEye Tracker\t\t500\t200\n",
@@ -110,6 +121,36 @@ def test_every_format_gives_the_same_samples(read, name):
     np.testing.assert_allclose(recording.points, POINTS)
 
 
+@pytest.mark.parametrize(("eyes", "flags"), [(1, "\t..."), (2, "\t....."), (1, ""), (2, "")])
+def test_an_asc_file_of_samples_alone(tmp_path, eyes, flags):
+    rows = {1000: "\t 250.0\t 400.0\t 9.0", 1010: "\t .\t .\t 0.0", 1020: "\t 500.0\t 200.0\t 9.0"}
+    text = "".join(f"{stamp}{cells * eyes}{flags}\n" for stamp, cells in rows.items())
+    (tmp_path / "gaze.asc").write_text(text)
+    recording = read_gaze_file(tmp_path / "gaze.asc", GIVEN)
+    assert len(recording.eyes) == eyes
+    np.testing.assert_allclose(recording.points, POINTS)
+
+
+def test_data_viewers_report_is_text_whatever_its_name(tmp_path):
+    header = "TRIAL_INDEX\tTIMESTAMP\tRIGHT_GAZE_X\tRIGHT_GAZE_Y\tLEFT_GAZE_X\tLEFT_GAZE_Y\n"
+    rows = "1\t1000\t250\t400\t.\t.\n1\t1010\t.\t.\t.\t.\n1\t1020\t500\t200\t.\t.\n"
+    (tmp_path / "samples.xls").write_text(header + rows, encoding="utf-16")
+    np.testing.assert_allclose(read_gaze_file(tmp_path / "samples.xls", GIVEN).points, POINTS)
+
+
+def test_a_makers_table_takes_its_labels_from_the_columns_named(read):
+    rows = (f"{1000 + 10 * n}\t.5\t.5\t{n // 2}\tcue\t{'ab'[n // 2]}.png\tleft\n" for n in range(4))
+    text = "TETTime\tXGazePosLeftEye\tYGazePosLeftEye\tTrialId\tStimulus\tImage\tSide\n"
+    columns = {"stimulus": "Image", "condition": "Side"}
+    recording = read(text + "".join(rows), GazeOptions(columns=columns))
+    assert recording.format == "e-prime"
+    assert [(each.stimulus, each.conditions) for each in recording.trials] == [
+        (name, {"condition": "left"}) for name in ("a.png", "b.png")
+    ]
+    with pytest.raises(InputError, match="no column 'Picture'"):
+        read(text, GazeOptions(columns={"stimulus": "Picture"}))
+
+
 def test_an_export_gives_its_own_geometry_unless_overruled(read):
     text = (
         "Recording timestamp,Gaze point X,Gaze point Y,Recording resolution width,"
@@ -143,7 +184,16 @@ def test_options_settle_what_a_file_leaves_open(read):
         ("t_s,x_px,y_px\n0,-50,-50\n.01,60,-60\n", "--origin"),
         ("t_s,x,y\n0,0.5,0.5\n.01,0.6,0.6\n", "--unit screen"),
         ("t_s,x_px,y_px\n0,5,5\n,5,5\n", "row 2, t_s: '' is no timestamp"),
-        ("time,x_px,y_px\n12:00:01,5,5\n12:00:02,5,5\n", "'12:00:01' is no timestamp"),
+        ("time,x_px,y_px\n1st,5,5\n2nd,5,5\n", "'1st' is no timestamp"),
+        ("time,x_px,y_px\n637000000000000000,5,5\n637000000000100000,5,5\n", "no known clock"),
+        ("t_s,eye,x_px,y_px\n0,L,5,5\n0,R,6,6\n1,L,5,5\n1,R,6,6\n", "a row for each eye"),
+        ("t_s,x_px,y_px\n0,1500,900\n.01,1600,900\n", "far off a screen of 1000x800"),
+        ("t_s,x_deg,y_deg\n0,0.5,0.4\n.01,0.7,0.4\n", "between 0 and 1.*--unit screen"),
+        ("Timestamp,GazePointX,GazePointY\n0,-400,9\n10,400,9\n", "--origin"),
+        (
+            "TIME,FPOGID,BPOGX,BPOGY\n" + "".join(f"{n / 4},{n},.5,.5\n" for n in range(5)),
+            "a row for each fixation",
+        ),
         ("t_s,x_px\n0,5\n", "reads Tobii Pro Lab.*EyeLink ASC.*--column"),
         ("t_s,x_px,y_px\n0,5 mm,5\n.01,6 mm,5\n", "'5 mm' is not a number"),
         ("Sensor,Gaze point X (MCSnorm),Gaze point Y (MCSnorm)\n", "media"),

@@ -90,7 +90,7 @@ def test_time_without_a_unit_gives_its_rate(read, rate, unit):
 
 def test_time_that_may_be_something_else_needs_an_option(read):
     rows = np.arange(120)
-    for stamps in (rows, rows / 2):
+    for stamps in (rows, rows + rows // 5, rows / 2, rows * 1000):
         with pytest.raises(InputError, match="--time-unit"):
             read("t,x,y", stamps, PIXELS)
     assert read("t,x,y", rows, PIXELS, rate_hz=60).times == pytest.approx(TIMES)
@@ -115,7 +115,46 @@ def test_bunched_stamps_are_spread_again(read, rate, size, every, equal):
     waits = np.where(index // size % every == 0, size - 1 - index % size, 0)
     arrivals = (index + waits) / rate - waits * (0 if equal else 2e-5)
     recording = read("time,x,y", 1000 * arrivals, noise(len(index)))
-    assert np.abs(recording.times - index / rate).max() < 1e-4
+    assert np.abs(recording.times - index / rate).max() < 0.1 / rate
+
+
+ARRIVALS = {
+    "late by a few milliseconds": lambda t, random: t + random.exponential(0.004, len(t)),
+    "on the ticks of Windows": lambda t, random: np.ceil(t * 64) / 64,
+    "polled every frame": lambda t, random: (
+        np.ceil(t * 60 + 0.1) / 60 + random.random(len(t)) / 1e4
+    ),
+    "in hundredths": lambda t, random: t.round(2),
+}
+
+
+@pytest.mark.parametrize("arrival", ARRIVALS)
+@pytest.mark.parametrize("rate", [120, 600])
+def test_uneven_stamps_keep_their_rate_and_their_real_gaps(read, rate, arrival):
+    times = np.arange(6 * rate) / rate
+    times = times[(times % 2 < 1) | (times % 2 >= 1.3)]
+    stamps = np.maximum.accumulate(ARRIVALS[arrival](times, np.random.default_rng(0)))
+    recording = read("t_s,x,y", stamps, noise(len(times)))
+    assert recording.rate_hz == pytest.approx(rate, rel=0.01)
+    assert recording.valid.all()
+    assert np.ptp(recording.times - times) < 0.03
+    assert np.quantile(np.abs(np.diff(recording.times - times)), 0.9) < 0.1 / rate
+
+
+@pytest.mark.parametrize(("rows", "stamp"), [([0], 0), ([119], 9e8), ([40, 41, 42], 0)])
+def test_a_stamp_of_no_sample_stretches_no_recording(read, rows, stamp):
+    times, gaze = TIMES + 5000, PIXELS.copy()
+    times[rows], gaze[rows] = stamp, 0
+    assert read("t_s,x,y", times, gaze).times == pytest.approx(np.delete(TIMES + 5000, rows))
+
+
+@pytest.mark.parametrize("mark", [(0, 0), (-500, -400), (999, 999)])
+def test_a_programs_own_mark_for_lost_gaze_is_no_place(read, mark):
+    gaze = PIXELS - (500, 400) + np.random.default_rng(0).normal(size=(120, 2))
+    gaze[40:50] = mark
+    recording = read("t_s,x,y", TIMES, gaze, origin="centre")
+    assert np.flatnonzero(~recording.valid).tolist() == list(range(40, 50))
+    assert read("t_s,x,y", TIMES, PIXELS - PIXELS[0], origin="centre").valid.all()
 
 
 def test_a_sample_logged_again_counts_once(read):

@@ -9,7 +9,6 @@ from typing import Any
 from gazegraph.analysis.pupil import BASELINE_SECONDS
 from gazegraph.errors import InputError
 from gazegraph.files.spread import Workers
-from gazegraph.geometry.screen import read_screen
 from gazegraph.recordings.gaze_samples import GazeOptions
 
 BIN_SECONDS = 0.1
@@ -30,7 +29,9 @@ class StudyOptions:
     trial_start: str = ""
     """Or the words that begin the message at a trial's start; the rest names its stimulus."""
     trial_end: str = ""
+    """The words that begin the message at its end."""
     bin_s: float = BIN_SECONDS
+    """The width of a time course's bins."""
     baseline_s: Sequence[float] = BASELINE_SECONDS
     """From when to when, after a trial's start, the pupil's baseline is taken."""
     min_tracked: float = 0.0
@@ -38,11 +39,15 @@ class StudyOptions:
     max_error_deg: float | None = None
     """Leave out a recording whose accuracy is worse, or unknown."""
     namespace: str | None = None
+    """The rig to read, if a bag holds several."""
     remap: Mapping[str, str] | None = None
+    """For each of our topics, its other name in the bags."""
     prefer_raw: bool = False
     """Take a bag's gaze as it was measured, before any recalibration."""
     gaze: GazeOptions = field(default_factory=GazeOptions)
+    """How to read each file. Its fields may be given as keywords instead."""
     workers: Workers | None = None
+    """A number of processes, or a Dask cluster's address; by default all cores."""
 
     def __post_init__(self) -> None:
         start, end = self.baseline_s if len(self.baseline_s) == 2 else (math.nan, math.nan)
@@ -69,10 +74,8 @@ class StudyOptions:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "StudyOptions":
-        """Take this class's keywords and those of `GazeOptions`, whose ``screen`` may be a file."""
+        """Take this class's keywords and those of `GazeOptions`."""
         own = {key: value for key, value in keywords.items() if key in cls.__dataclass_fields__}
         rest = {key: value for key, value in keywords.items() if key not in own}
-        if isinstance(rest.get("screen"), str | Path):
-            rest["screen"] = read_screen(Path(rest["screen"]))
         options = cls(**own)
         return replace(options, gaze=replace(options.gaze, **rest))

@@ -25,6 +25,7 @@ from gazegraph.files.spread import Job, spread, tell
 from gazegraph.graph.topics import Topic
 from gazegraph.recordings.bag_reader import Bag, NoDataError
 from gazegraph.recordings.gaze_files import read_gaze_file
+from gazegraph.recordings.gaze_samples import FILE_OPTIONS
 
 T = TypeVar("T")
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
@@ -56,6 +57,8 @@ class Study:
         for source in self.inputs if options.sides else ():
             if source.kind is not Kind.TRACK:
                 raise InputError(f"{source.path} is no result of track, so it has no sides")
+        if all(source.kind is not Kind.GAZE_FILE for source in self.inputs):
+            options.gaze.refuse(self.inputs[0].path, *FILE_OPTIONS)
         files = [(source.path, source.file) for source in self.inputs]
         listed = read_trials(Path(trials), files) if trials else [None] * len(files)
         plans = {s.name: (s, own) for s, own in zip(self.inputs, listed, strict=True)}
@@ -115,8 +118,9 @@ class _Reader:
         (source, listed), options, bag = self.plans[job.name], self.options, None
         with ExitStack() as stack:
             if source.kind is Kind.BAG:
+                for_bags = replace(options.gaze, rate_hz=None)
                 bag = stack.enter_context(Bag(source.path, options.namespace, options.remap))
-                recordings = read_bag(bag, options.gaze, more, options.prefer_raw)
+                recordings = read_bag(bag, for_bags, more, options.prefer_raw)
             elif source.kind is Kind.TRACK:
                 recordings = read_track_result(source.path, options.gaze.screen, options.sides)
             else:

@@ -10,9 +10,14 @@ from gazegraph.files.storage import check_size
 
 SUFFIXES = ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"
 MAX_WORKBOOK_BYTES = 2**29
+_OPENINGS = b"\xd0\xcf", b"PK"
 
 
 def is_workbook(path: Path) -> bool:
+    """EyeLink's Data Viewer, among others, names its text files ``.xls``."""
+    if path.suffix.lower() == ".xls" and path.is_file():
+        with path.open("rb") as handle:
+            return handle.read(2) in _OPENINGS
     return path.suffix.lower() in SUFFIXES
 
 

@@ -8,7 +8,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from gazegraph.errors import InputError
 from gazegraph.recordings.gaze_names import BAG_SUFFIXES, SUFFIXES
-from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording, UnknownFormatError
+from gazegraph.recordings.gaze_samples import (
+    FILE_OPTIONS,
+    GazeOptions,
+    GazeRecording,
+    UnknownFormatError,
+)
 
 if TYPE_CHECKING:
     import polars as pl
@@ -54,11 +59,11 @@ def read_gaze_file(
     if path.is_dir() or path.suffix.lower() in (*BAG_SUFFIXES, ".yaml"):
         from gazegraph.recordings.formats.bag import read_gaze_bag
 
-        _refuse(path, options, "rate_hz", "time_unit", "unit", "origin", "y_axis", "columns")
+        options.refuse(path, *FILE_OPTIONS)
         return read_gaze_bag(path, options)
     from gazegraph.recordings.formats.settling import settle
 
-    _refuse(path, options, "topic")
+    options.refuse(path, "topic")
     return settle(path, _reader(path, options).read(path, options), options)
 
 
@@ -132,13 +137,5 @@ def _reader(path: Path, options: GazeOptions) -> _Reader:
         reader = eyelink
     else:
         return tables
-    _refuse(path, options, "columns")
+    options.refuse(path, "columns")
     return reader
-
-
-def _refuse(path: Path, options: GazeOptions, *fields: str) -> None:
-    """An option is obeyed or refused, never ignored."""
-    for name in fields:
-        if getattr(options, name):
-            option = {"rate_hz": "rate", "columns": "column"}.get(name, name.replace("_", "-"))
-            raise InputError(f"--{option} does not apply to {path}; omit it")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Integers, Mask, in_chunks
 from gazegraph.errors import InputError
-from gazegraph.geometry.screen import ScreenGeometry
+from gazegraph.geometry.screen import ScreenGeometry, read_screen
 from gazegraph.recordings.binocular import combine_eyes
 from gazegraph.recordings.gaze_notes import FileTrial, Note
 from gazegraph.recordings.gaze_times import TIME_UNITS, usual_step
@@ -26,6 +27,8 @@ UNITS = "px", "screen", "height", "norm", "mm", "cm", "deg"
 Y_AXES = "down", "up"
 EYES = "both", "left", "right"
 GAZE_TOPICS = "gaze_raw", "gaze"
+FILE_OPTIONS = "rate_hz", "time_unit", "unit", "origin", "y_axis", "columns"
+"""The fields of `GazeOptions` that explain a tracker's file, and mean nothing for a bag."""
 _CHOICES: dict[str, Collection[str]] = {
     "time_unit": TIME_UNITS,
     "origin": ORIGINS,
@@ -45,22 +48,35 @@ class GazeOptions:
     """What the user says about a file. It overrules what the file says itself."""
 
     screen_px: Sequence[float] | None = None
+    """The screen's resolution, as width and height."""
     screen_mm: Sequence[float] | None = None
+    """The width and height of the screen's picture."""
     distance_mm: float | None = None
+    """From the eyes to the screen."""
     screen: ScreenGeometry | None = None
+    """In place of those three. As a keyword, it may be the path of a screen file."""
     rate_hz: float | None = None
+    """Of a file that has no timestamps, that counts its rows, or whose stamps are uneven."""
     time_unit: str | None = None
+    """``s``, ``ms``, ``us`` or ``ns``."""
     origin: str | None = None
+    """Where gaze at (0, 0) lies: ``top-left``, ``centre`` or ``bottom-left``."""
     eye: str = "both"
+    """``left``, ``right``, or ``both`` for their mean."""
     topic: str | None = None
+    """Of a bag: ``gaze_raw`` or ``gaze``."""
     with_origins: bool = False
     """Whether to read the eyes' places too, which takes time and memory."""
     unit: str | None = None
+    """``px``, ``mm``, ``cm``, ``deg``, ``screen`` (0 to 1), or PsychoPy's ``height``, ``norm``."""
     y_axis: str | None = None
+    """Which way y counts: ``down`` or ``up``."""
     columns: Mapping[str, str] | None = None
     """For any table: the plain name of a column, such as ``x`` or ``time``, and the table's own."""
 
     def __post_init__(self) -> None:
+        if isinstance(self.screen, str | PathLike):
+            object.__setattr__(self, "screen", read_screen(Path(self.screen)))
         for name, allowed in _CHOICES.items():
             if getattr(self, name) not in (None, *allowed):
                 raise InputError(f"{name} must be one of {', '.join(allowed)}")
@@ -72,6 +88,20 @@ class GazeOptions:
             if not (fits and np.all((numbers > 0) & (numbers < np.inf))):
                 raise InputError(f"{name} must be {'two numbers' if shape else 'a number'} above 0")
             object.__setattr__(self, name, tuple(numbers.tolist()) if shape else value)
+
+    @property
+    def given_px(self) -> Sequence[float] | None:
+        """The resolution, from `screen_px` or else from the `screen`."""
+        screen = self.screen
+        own = (screen.width_px, screen.height_px) if screen and screen.width_px else None
+        return self.screen_px or own
+
+    def refuse(self, path: Path, *fields: str) -> None:
+        """An option is obeyed or refused, never ignored."""
+        for name in fields:
+            if getattr(self, name):
+                option = {"rate_hz": "rate", "columns": "column"}.get(name, name.replace("_", "-"))
+                raise InputError(f"--{option} does not apply to {path}; omit it")
 
 
 class UnknownFormatError(InputError):
@@ -142,7 +172,7 @@ class GazeRecording:
 
     @cached_property
     def rate_hz(self) -> float:
-        return 1 / usual_step(self.times)
+        return self.options.rate_hz or 1 / usual_step(self.times)
 
     @cached_property
     def screen(self) -> ScreenGeometry:

@@ -1,4 +1,4 @@
-"""Timestamps that are rounded more coarsely than the tracker measures, bunched or incomplete."""
+"""The step between samples whose stamps are rounded or incomplete, and undoing the rounding."""
 
 import numpy as np
 
@@ -10,7 +10,6 @@ _SMOOTHED_SAMPLES = 120
 _CHUNK_SAMPLES = 2**15
 _JUDGED_STEPS = 2**16
 _SPAN_STEPS = 48
-_BUNCHED_SHARE, _LONGEST_BUNCHED_SECONDS = 0.25, 0.0025
 _COMMON, _NEARLY_ALL, _SHORT_QUANTILE = 0.15, 0.9, 0.2
 _OFF_THE_BEAT = 0.3
 
@@ -51,27 +50,6 @@ def _spans(times: Floats) -> Floats:
     steps, count = np.diff(times), _span_steps(times)
     clock = np.concatenate([[0], np.cumsum(steps.clip(0))])
     return np.asarray((clock[count:] - clock[:-count]) / count)
-
-
-def unbunch(times: Floats) -> Floats:
-    """Spread samples that were stamped as they arrived together over the wait before them.
-
-    >>> unbunch(np.array([0, 10, 40, 40.1, 40.2, 50, 60, 70]) / 1000).round(2).tolist()
-    [0.0, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07]
-    """
-    steps = np.diff(times)
-    hurried = steps < min(_BUNCHED_SHARE * rough_step(times), _LONGEST_BUNCHED_SECONDS)
-    # A mere twin is a coarse clock's doing, or a row out of order.
-    waits = steps[:-1][~hurried[:-1] & hurried[1:]]
-    if not len(waits) or np.median(waits) < _LONGEST_BUNCHED_SECONDS:
-        return times
-    lasts = np.append(np.flatnonzero(~hurried), len(steps))
-    sizes = np.diff(lasts, prepend=-1)
-    paces = np.diff(times[lasts], prepend=-np.inf) / sizes
-    period = paces[0] = np.median(paces.repeat(sizes))
-    to_come = lasts.repeat(sizes) - np.arange(len(times))
-    spread = times[lasts].repeat(sizes) - to_come * np.minimum(paces, 1.2 * period).repeat(sizes)
-    return np.asarray(spread) if np.isfinite(period) else times
 
 
 def unround(times: Floats) -> Floats:

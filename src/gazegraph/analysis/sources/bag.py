@@ -16,6 +16,7 @@ from gazegraph.arrays import Integers
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.graph import topics
+from gazegraph.graph.plugins import all_topics
 from gazegraph.graph.topics import Delivery, Topic
 from gazegraph.messages.base import Side
 from gazegraph.messages.people import NOBODY
@@ -32,7 +33,7 @@ _OF_EYES = "side", "pupil_diameter", "screen_x", "screen_y"
 _REFLECTION = "reflection_u", "reflection_v"
 _FURTHER = *_REFLECTION, *(f"eyes.{index}.{name}" for index in (0, 1) for name in _OF_EYES)
 _WHOLE = (
-    *(topic for topic in topics.BY_NAME.values() if topic.delivery is Delivery.LATCHED),
+    *(topic for topic in all_topics().values() if topic.delivery is Delivery.LATCHED),
     *(topics.MARKERS, topics.LOOKS, topics.PEOPLE_LOOKS, topics.ANCHORS),
 )
 
@@ -89,7 +90,7 @@ def read_bag(
 
 
 def _gaze_topic(bag: Bag, name: str | None) -> Topic[Any]:
-    choices = [topics.BY_NAME[name]] if name else [topics.GAZE, topics.GAZE_RAW]
+    choices = [all_topics()[name]] if name else [topics.GAZE, topics.GAZE_RAW]
     source = next((topic for topic in choices if topic in bag), None)
     if source is None:
         raise NoDataError(

@@ -9,7 +9,8 @@ from gazegraph.analysis.recording import Rays, Recording, to_stamps
 from gazegraph.analysis.sources.people import in_frames, person_in_view
 from gazegraph.arrays import Floats
 from gazegraph.errors import InputError
-from gazegraph.files.tables import Table, read_header, read_table
+from gazegraph.files.headers import read_header
+from gazegraph.files.tables import Table, read_table
 from gazegraph.geometry.screen import ScreenGeometry
 from gazegraph.messages.base import Status
 

@@ -11,6 +11,7 @@ from gazegraph.arrays import Floats, Integers
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import ScreenGeometry, angles_facing_camera
 from gazegraph.graph import topics
+from gazegraph.graph.plugins import all_topics
 from gazegraph.graph.topics import Topic
 from gazegraph.messages.base import SECOND, Status
 from gazegraph.messages.study import Marker, MarkerKind
@@ -28,7 +29,7 @@ WHOLE = topics.SCREEN, topics.MARKERS, topics.SESSION
 def read_gaze_bag(path: Path, options: GazeOptions) -> GazeRecording:
     with Bag(path) as bag:
         wanted = [
-            topics.BY_NAME[name] for name in ([options.topic] if options.topic else GAZE_TOPICS)
+            all_topics()[name] for name in ([options.topic] if options.topic else GAZE_TOPICS)
         ]
         topic = next((topic for topic in wanted if topic in bag and bag.count(topic) > 1), None)
         if topic is None:

@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from gazegraph.errors import InputError
+from gazegraph.files.headers import Header
 from gazegraph.files.storage import MAX_YAML_BYTES, read_text, refusing_damage
-from gazegraph.files.tables import Header, read_parts, read_table
+from gazegraph.files.tables import read_parts, read_table
 from gazegraph.recordings.formats.columns import GazeColumns
 from gazegraph.recordings.formats.layout import ONE_GAZE, Layout, squeeze
 from gazegraph.recordings.formats.raw import Axes, Facts, RawGaze, RawNote

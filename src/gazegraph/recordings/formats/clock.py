@@ -6,9 +6,10 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Integers, Mask
 from gazegraph.errors import InputError
+from gazegraph.recordings.formats.arrivals import even_out
 from gazegraph.recordings.formats.raw import RawGaze
 from gazegraph.recordings.gaze_samples import GazeOptions
-from gazegraph.recordings.gaze_times import TIME_UNITS, rough_step, unbunch, unround, usual_step
+from gazegraph.recordings.gaze_times import TIME_UNITS, rough_step, unround, usual_step
 
 GUESSED_RATES_HZ = 2.5, 2499.0
 """Less than a factor of 1000 apart, so that only one unit can fit."""
@@ -19,7 +20,8 @@ _LEAST_UPTIME_MS = 100_000
 _DOUBTFUL_RATE_HZ, _DOUBTFUL_SECONDS = 1500, 0.5
 _SHORTEST_TRIAL_SAMPLES = 3
 _RESTART_SHARE = 0.25
-_NEARLY_ALL = 0.9
+_NEARLY_ALL, _MOST, _HARDLY_ANY = 0.9, 0.7, 0.01
+_LONGEST_EDGE_SECONDS, _LATEST_SECONDS = 60, 2**32
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Clock:
 def is_counter(stamps: Floats) -> bool:
     """Tell whether stamps may as well count rows as a tracker's milliseconds."""
     steps = np.diff(stamps[np.isfinite(stamps)])
-    counts = len(steps) > 0 and np.mean(steps == 1) > _NEARLY_ALL
+    counts = len(steps) > 0 and np.mean(steps == 1) > _MOST and np.mean(steps == 0) < _HARDLY_ANY
     return bool(counts and np.nanmin(stamps) < _LEAST_UPTIME_MS)
 
 
@@ -57,11 +59,16 @@ def read_clock(raw: RawGaze, options: GazeOptions) -> Clock:
     elif rate and not options.time_unit:
         stamps, per_second = np.arange(len(stamps), dtype=float), rate
     else:
-        raise InputError("it has no timestamps, such as a column t_s; give --rate HZ alone")
+        raise InputError(
+            "it has no timestamps, such as a column t_s; name them with --column time=NAME, or "
+            "give --rate HZ alone"
+        )
     times = stamps / per_second
-    kept = ~(_are_strays(times) | _are_repeats(times, raw))
+    kept = ~(_are_strays(times) | _are_repeats(times, raw) | _are_unstamped(raw))
     if not kept.all():
         times = times[kept]
+    if len(times) < 2 or np.abs(times).max() > _LATEST_SECONDS:
+        raise InputError("its timestamps fit no known clock; save them as t_s, in seconds")
     restarts = np.flatnonzero(np.diff(times) < -_DISORDER_SECONDS) + 1
     offsets = np.zeros(1)
     if len(restarts):
@@ -70,14 +77,13 @@ def read_clock(raw: RawGaze, options: GazeOptions) -> Clock:
         offsets = np.concatenate([[0], np.cumsum(jumps)])
         times += offsets.repeat(np.diff([0, *restarts, len(times)]))
     latest = np.maximum.accumulate(times)
-    even = unround(unbunch(latest))
+    even = even_out(unround(latest), 1 / rate if rate else None)
     if not even[-1] > even[0]:
         raise InputError("its time does not advance; sort the rows by time")
-    if rate and not abs(usual_step(even) * rate - 1) < _RATE_TOLERANCE:
-        raise InputError(
-            f"its timestamps give {1 / usual_step(even):.4g} Hz, not {rate:g}; omit --rate"
-        )
-    return Clock(even, kept, latest > times, per_second, restarts, offsets)
+    step = usual_step(even)
+    if rate and not abs(step * rate - 1) < _RATE_TOLERANCE:
+        raise InputError(f"its timestamps give {1 / step:.4g} Hz, not {rate:g}; omit --rate")
+    return Clock(even, kept, latest - times > step / 2, per_second, restarts, offsets)
 
 
 def _per_second(stamps: Floats, named: str | None, options: GazeOptions) -> float:
@@ -97,8 +103,9 @@ def _per_second(stamps: Floats, named: str | None, options: GazeOptions) -> floa
     )
     for name in [unit] if unit else TIME_UNITS:
         rate = TIME_UNITS[name] / step
-        # Half a second between samples looks the same as 2000 Hz, but for the length.
-        doubtful = not unit and rate > _DOUBTFUL_RATE_HZ and len(stamps) < _DOUBTFUL_SECONDS * rate
+        # One or two samples a second look the same as 1000 or 2000, but for the length.
+        fast = rate > _DOUBTFUL_RATE_HZ or (step > 1 and np.isclose(rate, 1000, rtol=0.05))
+        doubtful = not unit and fast and len(stamps) < _DOUBTFUL_SECONDS * rate
         if low <= rate <= high and not doubtful:
             return TIME_UNITS[name]
     raise InputError(
@@ -116,7 +123,21 @@ def _are_strays(times: Floats) -> Mask:
     for edge, second, third in ((0, 1, 2), (-1, -2, -3)) if len(times) > 2 else ():
         nearer = abs(times[edge] - times[third]) < abs(times[second] - times[third])
         outside[edge if nearer else second] &= not (outside[edge] and outside[second])
-    return np.asarray((outside & (before <= after)) | ~np.isfinite(times))
+    strays = (outside & (before <= after)) | ~np.isfinite(times)
+    if len(times) > _SHORTEST_TRIAL_SAMPLES:
+        apart = np.abs(times[[0, -1]] - times[[1, -2]])
+        limit = max(abs(times[-2] - times[1]), _LONGEST_EDGE_SECONDS)
+        strays[[0, -1]] |= (apart > limit) & ~strays[[1, -2]]
+    return np.asarray(strays)
+
+
+def _are_unstamped(raw: RawGaze) -> Mask:
+    """Find the rows of a program that writes 0 or -1 for the time of lost samples too."""
+    marked = (raw.stamps == 0) | (raw.stamps == -1)
+    for gaze in raw.eyes.values():
+        marked &= np.isnan(gaze[:, 0])
+    twins = marked[1:] & marked[:-1] & (np.diff(raw.stamps) == 0)
+    return np.asarray(marked & twins.any())
 
 
 def _are_repeats(times: Floats, raw: RawGaze) -> Mask:

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 
-from gazegraph.files.tables import Header
-from gazegraph.recordings.formats.layout import Layout, squeeze
+from gazegraph.files.headers import Header
+from gazegraph.recordings.formats.layout import OTHER_TIMES, TIMES, Layout, squeeze
 from gazegraph.recordings.gaze_samples import PupilUnit
 from gazegraph.recordings.gaze_times import TIME_UNITS
 
-_UNIT_SPELLINGS = {unit: unit for unit in TIME_UNITS} | {"sec": "s", "seconds": "s", "msec": "ms"}
+_UNIT_SPELLINGS = {
+    **{unit: unit for unit in TIME_UNITS},
+    "sec": "s",
+    "seconds": "s",
+    "msec": "ms",
+    "milliseconds": "ms",
+    "microseconds": "us",
+}
 _SIDES = "left", "right"
 
 
@@ -36,10 +43,8 @@ class GazeColumns:
         self.pupil_unit: PupilUnit | None
         pupils = ((self._pupils(name, sides), unit) for name, unit in layout.pupil.items())
         self.pupil, self.pupil_unit = next((each for each in pupils if each[0]), ({}, None))
-        # A column that names its unit is no counter and needs no guess, so it comes first.
-        named = {squeeze(n) + end: u for n in layout.times for end, u in _UNIT_SPELLINGS.items()}
-        times = named | dict.fromkeys(map(squeeze, layout.times))
-        self.times = {key: unit for key, unit in times.items() if key in self._keys}
+        self.times = self._times(layout.times) or self._times((*TIMES, *OTHER_TIMES))
+        self.eye = self._present(["eye"])
         self.sample_rows = {squeeze(n): pattern for n, pattern in layout.sample_rows.items()}
         self.message = self._present(layout.message)
         self.message_cells = [
@@ -49,7 +54,7 @@ class GazeColumns:
             self._present(names)[:1]
             for names in (
                 *(layout.participant, layout.recording),
-                *(layout.trial, layout.stimulus, ["condition"]),
+                *(layout.trial, layout.stimulus, layout.condition),
             )
         )
 
@@ -60,6 +65,7 @@ class GazeColumns:
             *(keys for group in by_eye for keys in group.values()),
             *(self.target, self.distances, self.sample_rows, self.message, self.message_cells),
             *(self.participant, self.recording, self.trial, self.stimulus, self.condition),
+            self.eye,
             map(squeeze, self.layout.fact_columns),
         )
 
@@ -69,6 +75,12 @@ class GazeColumns:
             self.pupil, self.pupil_unit = other.pupil, other.pupil_unit
         self.participant = self.participant or other.participant
         self.trial, self.stimulus = self.trial or other.trial, self.stimulus or other.stimulus
+
+    def _times(self, names: Sequence[str]) -> dict[str, str | None]:
+        """A column that names its unit is no counter and needs no guess, so it comes first."""
+        named = {squeeze(n) + end: unit for n in names for end, unit in _UNIT_SPELLINGS.items()}
+        times = named | dict.fromkeys(map(squeeze, names))
+        return {key: unit for key, unit in times.items() if key in self._keys}
 
     def _present(self, names: Iterable[str]) -> list[str]:
         return [key for key in map(squeeze, names) if key in self._keys]

@@ -1,5 +1,7 @@
 """Settle the unit and the origin of a file's gaze, or refuse to guess."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask
@@ -23,7 +25,9 @@ _BEYOND_ANY_PIXEL = 9999
 _LOST_MARKS = -999, -99.9
 _SMALLEST_RESOLUTION = 480
 _LARGEST_FRACTION, _LARGEST_DEGREES = 3, 50
-_NEGATIVE_SHARE = 0.25
+_LEAST_FRACTION = 0.02
+_NEGATIVE_SHARE, _BEYOND_SHARE, _FAR_BEYOND = 0.25, 0.5, 1.25
+_HELD_SHARE = 0.2
 _JUDGED_SAMPLES = 5000
 _SAY_UNIT = (
     "say what they are with --unit screen (fractions, 0 to 1), height, norm, deg, cm, mm or px, "
@@ -40,6 +44,8 @@ def settle_coordinates(raw: RawGaze, options: GazeOptions) -> tuple[Unit, tuple[
     some = np.vstack([gaze[:: 1 + len(gaze) // _JUDGED_SAMPLES] for gaze in raw.eyes.values()])
     some = some[~_are_lost(some, "px", False, False)]
     unit = options.unit or _checked_unit(some, raw.facts.unit or axes.unit)
+    if unit == "px" and not options.unit and (size := options.given_px or raw.facts.screen_px):
+        _check_resolution(some, size)
     centred = unit in _CENTRED_UNITS
     origin = options.origin or ("centre" if centred else _checked_origin(some, axes.origin))
     if unit == "deg" and origin != "centre":
@@ -51,6 +57,8 @@ def settle_coordinates(raw: RawGaze, options: GazeOptions) -> tuple[Unit, tuple[
     own_unit, scale = _SCALED[unit]
     for gaze in raw.eyes.values():
         gaze[_are_lost(gaze, unit, origin == "centre", raw.flagged)] = np.nan
+        if not raw.flagged:
+            gaze[_are_placeholders(gaze)] = np.nan
     for values in (*raw.eyes.values(), *([] if raw.targets is None else [raw.targets])):
         if scale != 1 or upwards:
             values *= scale, -scale if upwards else scale
@@ -76,13 +84,27 @@ def _checked_unit(some: Floats, unit: str | None) -> str:
             f"its gaze should be in {due}, but is about {usual:.0f}; if that is pixels, "
             "give --unit px"
         )
+    if unit == "deg" and np.quantile(some, 0.01) > _LEAST_FRACTION and large < 1:
+        raise InputError(f"its gaze stays between 0 and 1, unlike degrees; {_SAY_UNIT}")
     return unit or "px"
+
+
+def _check_resolution(some: Floats, size: Sequence[float]) -> None:
+    if len(some) and (some > _FAR_BEYOND * np.array(size)).any(axis=1).mean() > _BEYOND_SHARE:
+        x, y = np.quantile(some, 0.9, axis=0)
+        raise InputError(
+            f"most of its gaze lies far off a screen of {size[0]:g}x{size[1]:g} pixels, up to "
+            f"{x:.0f}, {y:.0f}; correct --screen-px, or if that is right, give --unit px"
+        )
 
 
 def _checked_origin(some: Floats, origin: str | None) -> str:
     """Refuse what seems to count from the centre. A maker's own origin takes more to doubt."""
-    negative = (some < 0).mean(axis=0) if len(some) else np.zeros(2)
-    if origin != "centre" and (negative.min() if origin else negative.max()) > _NEGATIVE_SHARE:
+    if origin == "centre" or not len(some):
+        return origin or "top-left"
+    negative, reach = (some < 0).mean(axis=0), np.median(np.abs(some), axis=0)
+    along_an_edge = reach[negative.argmin()] < _NEGATIVE_SHARE * reach[negative.argmax()]
+    if (negative.min() if origin and not along_an_edge else negative.max()) > _NEGATIVE_SHARE:
         raise InputError(
             "much of its gaze is negative; say where it counts from with --origin centre (and "
             "--y-axis up, if so) or --origin top-left"
@@ -101,3 +123,23 @@ def _are_lost(gaze: Floats, unit: str, centred: bool, flagged: bool) -> Mask:
         far = np.flatnonzero(np.maximum(x, y) <= -_SMALLEST_RESOLUTION)
         lost[far] |= x[far] == np.rint(x[far])
     return np.asarray(lost)
+
+
+def _are_placeholders(gaze: Floats) -> Mask:
+    """Find a program's own mark for lost gaze: whole numbers that noisy gaze holds exactly.
+
+    It is 0, 0 among fractions, or it lies beyond all other gaze.
+    """
+    (x, y), none = gaze.T, np.zeros(len(gaze), bool)
+    held = gaze[1:][(x[1:] == x[:-1]) & (y[1:] == y[:-1])]
+    pairs, counts = np.unique(held[(held == np.rint(held)).all(axis=1)], axis=0, return_counts=True)
+    if counts.max(initial=0) < 2:
+        return none
+    mark = pairs[counts.argmax()]
+    marked = np.asarray((x == mark[0]) & (y == mark[1]))
+    rest = gaze[~marked & np.isfinite(x + y)]
+    if not len(held) - counts.max() < _HELD_SHARE * len(rest) or not np.ptp(rest, axis=0).all():
+        return none
+    beyond = (mark < rest.min(axis=0)) | (mark > rest.max(axis=0))
+    among_fractions = not mark.any() and np.mean(rest == np.rint(rest)) < _HELD_SHARE
+    return marked if beyond.all() or among_fractions else none

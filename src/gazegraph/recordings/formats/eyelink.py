@@ -24,6 +24,11 @@ _COORDS = re.compile(r"(GAZE|DISPLAY)_COORDS" + 4 * rf"[\s=,]+{_NUMBER}")
 _VALIDATION = re.compile(rf"!CAL VALIDATION .*?(LEFT|RIGHT) .*?ERROR {_NUMBER} avg")
 _OPENING = re.compile(r"^(\*\* CONVERTED FROM|START\s+\d+(\.\d+)?\s+(LEFT|RIGHT))", re.MULTILINE)
 _OPENING_CHARACTERS = 2**16
+_BARE_SAMPLE = re.compile(
+    rb"\n[\d.,]+(\t *[-\d.,]+){3}"
+    rb"((?P<second>(\t *[-\d.,]+){3}(\t[.ICR]{5})?)|\t[.ICR]{3})?\t?(\n|$)"
+)
+"""``edf2asc -s`` writes nothing but samples, so only their length tells how many eyes there are."""
 _FIELDS = "x", "y", "pupil"
 _DECIMAL_POINTS = bytes.maketrans(b",", b".")
 
@@ -42,7 +47,7 @@ def read(path: Path, options: GazeOptions) -> RawGaze:
     if not frames:
         raise InputError(f"{path} has no samples; convert the EDF file again, with its samples")
     samples = pl.concat(frames, how="diagonal")
-    sides = [side for side in ("left", "right") if f"{side}_x" in samples]
+    sides = [side for side in ("left", "right", "both") if f"{side}_x" in samples]
     errors = log.errors
     return RawGaze(
         "eyelink",
@@ -120,10 +125,12 @@ class _Log:
             self.errors += [self._validations[s] for s in self._sides if s in self._validations]
 
     def _parse(self, lines: bytes) -> Iterator[pl.DataFrame]:
-        if not self._sides or not lines:
-            return
         if b"\t" not in lines:
             lines = re.sub(rb" +", b"\t", lines)
+        if not (self._sides or self.blocks) and (bare := _BARE_SAMPLE.match(lines)):
+            self._sides = ["left", "right"] if bare["second"] else ["both"]
+        if not self._sides or not lines:
+            return
         names = ["time", *(f"{side}_{name}" for side in self._sides for name in _FIELDS)]
         frame = pl.read_csv(
             "\t".join(names).encode() + lines.translate(_DECIMAL_POINTS, b" "),

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from gazegraph.errors import InputError
-from gazegraph.files.tables import Header, Table
+from gazegraph.files.headers import Header
+from gazegraph.files.tables import Table
 from gazegraph.recordings.formats import iohub
 from gazegraph.recordings.formats.layout import squeeze
 from gazegraph.recordings.formats.raw import MAX_SAMPLES, RawGaze, RawNote
@@ -26,7 +27,7 @@ def read(path: Path, options: GazeOptions) -> RawGaze:
     if not columns:
         raise UnknownFormatError(f"{path} has no gaze among its eye samples")
     cells = samples.rename({name: str(index) for index, name in enumerate(samples.columns)})
-    raw = read_samples([Table(header, cells)], columns)
+    raw = read_samples([Table(header, cells)], columns[0])
     raw.notes = notes
     return raw
 

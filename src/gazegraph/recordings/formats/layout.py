@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,9 +14,13 @@ from gazegraph.recordings.gaze_samples import PupilUnit
 
 ONE_GAZE = {"both": ""}
 INITIALS = {"left": "L", "right": "R"}
+TIMES = "t", "time", "timestamp", "stamp"
+OTHER_TIMES = "trial_time", "sample_time", "gaze_time", "recording_time", "eyetracker_timestamp"
+"""What any table's time may be called, if it has none of its layout's own names."""
 _NO_PART_OF_A_NAME = re.compile(r"\(\d{4}/.*|[\W_]")  # Gazepoint puts the date in a name
 
 
+@lru_cache(maxsize=4096)
 def squeeze(name: str) -> str:
     """Return what all spellings of a column's name have in common.
 
@@ -76,6 +81,7 @@ class Layout:
     recording: Sequence[str] = ()
     trial: Sequence[str] = ()
     stimulus: Sequence[str] = ()
+    condition: Sequence[str] = ("condition",)
     facts: Callable[[Table], Facts] = lambda part: Facts()
     """Reads what the lines above the header and the first rows say."""
     fact_columns: Sequence[str] = ()

@@ -4,13 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from gazegraph.errors import InputError
-from gazegraph.files.tables import Header, find_header
+from gazegraph.files.headers import Header, find_header
 from gazegraph.recordings.formats.columns import GazeColumns, fits
-from gazegraph.recordings.formats.layout import ONE_GAZE, Layout, squeeze
+from gazegraph.recordings.formats.layout import INITIALS, ONE_GAZE, TIMES, Layout, squeeze
 from gazegraph.recordings.formats.raw import Axes
 from gazegraph.recordings.gaze_samples import GazeOptions, UnknownFormatError
 
-TIMES = "t", "time", "timestamp", "stamp"
 _PER_EYE = Layout(
     "plain",
     "",
@@ -29,10 +28,23 @@ _PER_EYE = Layout(
     stimulus=("stimulus",),
 )
 _ONE = replace(_PER_EYE, eyes=ONE_GAZE)
+_INITIALS = replace(
+    _PER_EYE,
+    eyes=INITIALS,
+    validity=("{eye}_v", *_PER_EYE.validity),
+    pupil={**_PER_EYE.pupil, "{eye}_p": "arbitrary", "ps{eye}": "arbitrary"},
+)
 _STEMS = (
     (_ONE, "{axis}"),
     *((_PER_EYE, stem) for stem in ("{eye}_{axis}", "{axis}_{eye}", "{eye}_gaze_{axis}")),
-    (_ONE, "gaze_{axis}"),
+    *((_PER_EYE, stem) for stem in ("gaze_{axis}_{eye}", "gaze_{eye}_{axis}")),
+    (_PER_EYE, "{eye}_gaze_point_{axis}"),
+    *((_ONE, stem) for stem in ("gaze_{axis}", "average_gaze_{axis}", "gaze_pos_{axis}")),
+    *((_ONE, stem) for stem in ("{axis}p", "g{axis}")),  # SR Research's names
+    *(
+        (_INITIALS, stem)
+        for stem in ("{eye}_{axis}", "{axis}_{eye}", "{axis}p{eye}", "g{axis}{eye}")
+    ),
 )
 
 
@@ -48,7 +60,7 @@ def _in_unit(unit: str | None, *endings: str) -> list[Layout]:
 _SHARES = replace(_ONE, gaze="screen_{axis}", axes=Axes("screen", None), target=("target_{axis}",))
 # Our own export has pixels too, but they are empty if the resolution was unknown.
 _EXPORT = replace(_SHARES, telltales=["stamp_ns"])
-NAMED = _EXPORT, *_in_unit("px", "px", "pix"), _SHARES, *_in_unit("deg", "deg")
+NAMED = _EXPORT, *_in_unit("px", "px", "pix", "pixel"), _SHARES, *_in_unit("deg", "deg")
 """Those whose columns name the unit."""
 _ETD_QUALITIZER = replace(
     _PER_EYE,

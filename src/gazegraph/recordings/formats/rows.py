@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 
 from gazegraph.arrays import Floats, Mask
+from gazegraph.errors import InputError
+from gazegraph.files.cells import is_damage_slight
 from gazegraph.files.numerals import Reading
-from gazegraph.files.tables import Table, is_damage_slight
+from gazegraph.files.tables import Table
 from gazegraph.recordings.formats.columns import GazeColumns
 from gazegraph.recordings.formats.layout import FLAGS
 from gazegraph.recordings.formats.raw import Labels, RawNote
@@ -17,6 +19,11 @@ _DISTANCES_MM = 100, 3000
 _DISTANCE_EVERY = 10
 _MM_PER_METRE = 1000
 _NO_MESSAGE = "", "0"
+_TIME_OF_DAY = (
+    r"^(?:(?<day>\d{4}-\d\d-\d\d)[T ])?"
+    r"(?<hours>\d\d?):(?<minutes>\d\d):(?<seconds>\d\d(?:[.,]\d+)?)"
+    r"(?:Z|[-+]\d\d:?\d\d)?$"
+)
 
 
 class Rows:
@@ -24,7 +31,7 @@ class Rows:
 
     def __init__(self, part: Table, columns: GazeColumns, time: str | None) -> None:
         self._part, self._columns = part, columns
-        stamps = part.reading(time) if time else Reading(np.full(len(part), np.nan))
+        stamps = _stamps(part, time) if time else Reading(np.full(len(part), np.nan))
         readings = {eye: self._vectors(keys, 2) for eye, keys in columns.gaze.items()}
         self._stamps, self._text_lines = stamps.values, np.zeros(len(part), bool)
         self._text_lines[stamps.unread] = True
@@ -41,6 +48,12 @@ class Rows:
         for eye, own in readings.items():
             for key, reading in zip(columns.gaze[eye], own, strict=True):
                 self._checked(key, reading)
+        for key in columns.eye:
+            if 2 * _changes(part.text(key))[1:].sum() > len(part):
+                raise InputError(
+                    f"{part.path} has a row for each eye; keep one eye's rows, or give each eye "
+                    "its own columns, such as left_x"
+                )
 
     def arrays(self) -> dict[str, Floats]:
         """Return the samples' numbers by name."""
@@ -152,6 +165,19 @@ class Rows:
             if not is_damage_slight(len(garbled), len(self._part)):
                 raise self._part.error(key, garbled[0], "is not a number")
         return reading.values
+
+
+def _stamps(part: Table, time: str) -> Reading:
+    """Read numbers, or times such as ``2024-05-17 10:30:00.125`` or ``10:30:00.125`` as seconds."""
+    stamps = part.reading(time)
+    if 2 * len(stamps.unread) <= len(part):
+        return stamps
+    fields = part.text(time).str.extract_groups(_TIME_OF_DAY).struct.unnest()
+    day = pl.col("day").str.to_date("%Y-%m-%d", strict=False).cast(int).fill_null(0)
+    hours, minutes = (pl.col(name).cast(int) for name in ("hours", "minutes"))
+    seconds = pl.col("seconds").str.replace(",", ".").cast(float)
+    values = fields.select(((day * 24 + hours) * 60 + minutes) * 60 + seconds).to_series()
+    return Reading(values.to_numpy(), stamps.unread[values.is_null().to_numpy()[stamps.unread]])
 
 
 def _changes(texts: pl.Series) -> Mask:

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from gazegraph.arrays import Floats
 from gazegraph.errors import InputError
-from gazegraph.files.tables import Header, Table, find_header, read_parts
+from gazegraph.files.headers import Header, find_header
+from gazegraph.files.tables import Table, read_parts
 from gazegraph.recordings.formats import known, plain
 from gazegraph.recordings.formats.clock import is_counter
 from gazegraph.recordings.formats.columns import GazeColumns, fits
@@ -21,13 +23,24 @@ from gazegraph.recordings.formats.rows import Rows
 from gazegraph.recordings.gaze_samples import GazeOptions, UnknownFormatError
 
 _SPANS = {"starts", "tstarts"}
+_LABELS = {
+    "time": "times",
+    **{name: name for name in ("participant", "trial", "stimulus", "condition", "message")},
+}
+"""The columns that a user may choose where the gaze is known, and their fields in `Layout`."""
 
 
 def read(path: Path, options: GazeOptions) -> RawGaze:
-    header, columns = find_columns(path, options)
-    if columns.layout.refusal:
-        raise InputError(f"{path} {columns.layout.refusal}")
-    return read_samples(read_parts(header, columns.needed(), is_log=True), columns)
+    header, (first, *others) = find_columns(path, options)
+    if first.layout.refusal:
+        raise InputError(f"{path} {first.layout.refusal}")
+    # An export may leave the columns of each eye empty, and fill those of both.
+    spares = [each for each in others if each.layout.format == first.layout.format]
+    for columns in (first, *(each for each in spares if not each.layout.refusal)):
+        raw = read_samples(read_parts(header, columns.needed(), is_log=True), columns)
+        if raw.flagged or any(np.isfinite(gaze).any() for gaze in raw.eyes.values()):
+            break
+    return raw
 
 
 def original(path: Path, options: GazeOptions) -> pl.DataFrame:
@@ -36,7 +49,7 @@ def original(path: Path, options: GazeOptions) -> pl.DataFrame:
 
 def has_samples(path: Path, options: GazeOptions) -> bool:
     """Tell a table of samples from the tables of events and anchors that lie beside it."""
-    header, columns = find_columns(path, options)
+    header, (columns, *_) = find_columns(path, options)
     is_summary = path.stem.endswith("_fixations") or not _SPANS.isdisjoint(header.keys)
     return not is_summary and bool(
         columns.times or options.rate_hz or columns.layout.format != "plain"
@@ -54,28 +67,34 @@ def as_written(header: Header) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def find_columns(path: Path, options: GazeOptions) -> tuple[Header, GazeColumns]:
-    """Find the header and its layout, or raise `UnknownFormatError`."""
-    if options.columns:
-        return plain.find_mapped_columns(path, options)
-    header = find_header(path, known.has_gaze, squeeze)
-    if header is None or not (columns := choose_columns(header, known.LAYOUTS, options)):
+def find_columns(path: Path, options: GazeOptions) -> tuple[Header, list[GazeColumns]]:
+    """Find the header and the layouts that fit it, or raise `UnknownFormatError`."""
+    chosen = {squeeze(role): name for role, name in (options.columns or {}).items()}
+    if not chosen.keys() <= _LABELS.keys():
+        header, columns = plain.find_mapped_columns(path, options)
+        return header, [columns]
+    found = find_header(path, known.has_gaze, squeeze)
+    own: dict[str, Any] = {_LABELS[role]: [name] for role, name in chosen.items()}
+    if not (found and (fitting := choose_columns(found, known.LAYOUTS, options, **own))):
         raise UnknownFormatError(f"{path} has no gaze that gazegraph knows. {known.SUPPORTED}")
-    return header, columns
+    for name in chosen.values():
+        if squeeze(name) not in found.keys:
+            raise InputError(f"{path} has no column {name!r}")
+    return found, fitting
 
 
 def choose_columns(
-    header: Header, layouts: Sequence[Layout], options: GazeOptions
-) -> GazeColumns | None:
-    """Return the columns of the first layout that fits."""
+    header: Header, layouts: Sequence[Layout], options: GazeOptions, **own: Any
+) -> list[GazeColumns]:
+    """Return the columns of each layout that fits, with the user's `own` in place of its fields."""
     keys = set(header.keys)
-    fitting = (each for each in layouts if fits(each, keys, header.above))
+    fitting = (replace(each, **own) for each in layouts if fits(each, keys, header.above))
     found = [GazeColumns(header, layout, options.with_origins) for layout in fitting]
     # Corrected gaze in plain columns may stand beside all the columns of a maker's table.
     if found and found[0].layout.format == "plain":
         for other in found[1:]:
             found[0].borrow(other)
-    return found[0] if found else None
+    return found
 
 
 def read_samples(parts: Iterable[Table], columns: GazeColumns) -> RawGaze:

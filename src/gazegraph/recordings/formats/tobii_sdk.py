@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from gazegraph.recordings.formats import plain
-from gazegraph.recordings.formats.layout import INITIALS, TOBII_CODES, Layout
+from gazegraph.recordings.formats.layout import INITIALS, TIMES, TOBII_CODES, Layout
 from gazegraph.recordings.formats.raw import Axes
 
 _PRO = Layout(
     "tobii-sdk",
     "{eye}_gaze_point_on_display_area",
     Axes("screen"),
-    ("system_time_stamp", "device_time_stamp", *plain.TIMES),
+    ("system_time_stamp", "device_time_stamp", *TIMES),
     validity=("{eye}_gaze_point_validity", "{eye}_gaze_point_valid"),
     pupil={"{eye}_pupil_diameter": "mm"},
     origin_mm=(
