@@ -1,34 +1,45 @@
 """Gaze of real people from an ordinary camera
 
-Real people. Columbia: 28 adults at 2 m, with irises of 12 px in radius, 21 targets and five head
-turns (Smith, Yin, Feiner and Nayar, 2013). London: 61 sitters who look into the lens, with irises
-of 19 px (DeBruine and Jones, 2017). Errors are mean angles; "stated" is the median `error95`, and
-"covers" the share of errors within it. Calibration looks are not scored.
+Real people, each scored with gains and error levels that were fitted without them. Columbia: 28
+adults at 2 m, with irises of 12 px in radius, 21 targets and five head turns (Smith, Yin, Feiner
+and Nayar, 2013), left out four at a time. London: adults who look into the lens, with irises of
+19 px (DeBruine and Jones, 2017); of 61 in the room, only the 16 whom the limbus finder never saw
+are scored. Errors are mean angles; "stated" is the median `error95`, and "covers" the share of
+errors within it. Calibration looks are not scored. The network's crops and the form of the
+calibration were chosen on all of these people.
 
 The peer is Intel's gaze network as it comes, on the same faces, and calibrated by an affine fit.
-"At the camera" is the constant answer, which on London is right by design. No network was trained
-on these people, but a few dozen gains and error levels were fitted to them.
-``fitting/appearance.py`` and ``fitting/gaze_errors.py`` repeat the Columbia scores with each person
-left out. The lights' error levels come from the London sitters themselves. No child, and no
-person with large irises seen off axis, has been measured against known targets.
+"At the camera" is the constant answer, which on London is right by design. No child, and no person
+with large irises seen off axis, has been measured against known targets.
 """
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import real_people
-from harness import Figure, people
-from real_people import KNOWN_SITTERS, Shot
+from harness import FOLDER, Figure, people
+from real_people import KNOWN_SITTERS, Shot, Strip
 
 from gazegraph.arrays import angle_between
+from gazegraph.corneal import accuracy
 from gazegraph.corneal.sightline import Sightline
+from gazegraph.faces import cues
 from gazegraph.faces.network import Network
 from gazegraph.files import models
 from gazegraph.files.pictures import read_picture
 from gazegraph.geometry.patches import colour, patch
 
+sys.path.append(str(FOLDER.parent / "fitting"))
+import appearance
+import gaze_errors
+
+FOLDS, UNSEEN = 7, slice(None, None, 4)
+LIMITS_AFTER_LOOKS = {1: np.inf, 5: 1.9, 9: 1.9}
 PEER_CROP_PX, PEER_CROP_IN_SPACINGS = 60, 0.8
 
 
@@ -78,22 +89,36 @@ def row(
     yield Figure(f"{name} | covers", 100 * np.mean(missed <= stated), "%", at_least=90)
 
 
+def left_out(strips: list[Strip], method: str, counts: tuple[int, ...]) -> np.ndarray:
+    """Return `real_people.errors` for each count of calibration looks."""
+    terms, truth, whose = appearance.measure(strips, method)
+    folds = np.unique([strip.shot.glimpse.who for strip in strips], return_inverse=True)[1] % FOLDS
+    found = np.empty((len(counts), len(strips), 2))
+    for own in (folds == fold for fold in range(FOLDS)):
+        known = ~np.isin(whose, [strip.shot.glimpse.who for strip in compress(strips, own)])
+        gains = appearance.fit(method, terms[known], truth[known])
+        with mock.patch.object(cues, f"{method.upper()}_GAINS", gains):
+            shots = real_people.shots_of(strips, method)
+        others, scored = gaze_errors.Readings(list(compress(shots, ~own))), [*compress(shots, own)]
+        with mock.patch.dict(accuracy.APPEARANCE, {others.method: others.fit()}):
+            found[:, own] = [
+                real_people.errors(scored, [shot for shot in scored if shot.is_among(count)])
+                for count in counts
+            ]
+    return found
+
+
 def columbia(folder: Path) -> Iterator[Figure]:
-    shots = list(real_people.columbia(folder))
+    strips = list(real_people.columbia(folder))
+    shots = [strip.shot for strip in strips]
     angles, turned = peer_angles(shots), np.array([shot.is_turned for shot in shots])
     constant = angle_between(np.array([shot.truth for shot in shots]), np.array([0.0, 0.0, -1.0]))
     yield Figure("Columbia, always at the camera | error", np.degrees(constant.mean()), "deg")
-    yield from row(
-        "Columbia, no calibration",
-        real_people.errors(shots, []),
-        peer_errors(shots, angles, []),
-        5.2,
-    )
-    landmarks = list(real_people.columbia(folder, "landmarks"))
-    yield from row("Columbia, landmarks alone", real_people.errors(landmarks, []), None, 7.5)
-    for count, limit in ((1, np.inf), (5, 1.9), (9, 1.9)):
-        looks = [shot for shot in shots if shot.is_among(count)]
-        ours, peer = real_people.errors(shots, looks), peer_errors(shots, angles, looks)
+    raw, *calibrated = left_out(strips, "network", (0, *LIMITS_AFTER_LOOKS))
+    yield from row("Columbia, no calibration", raw, peer_errors(shots, angles, []), 5.2)
+    yield from row("Columbia, landmarks alone", left_out(strips, "landmarks", (0,))[0], None, 7.5)
+    for (count, limit), ours in zip(LIMITS_AFTER_LOOKS.items(), calibrated, strict=True):
+        peer = peer_errors(shots, angles, [shot for shot in shots if shot.is_among(count)])
         rest = ~turned & [not shot.is_among(count) for shot in shots]
         name = f"Columbia, {count} look{'s' * (count > 1)}"
         yield from row(name, ours[rest], peer[rest], limit)
@@ -102,15 +127,20 @@ def columbia(folder: Path) -> Iterator[Figure]:
 
 def london(folder: Path) -> Iterator[Figure]:
     shots = list(real_people.london(folder))
-    angles, looks, rest = peer_angles(shots), shots[:KNOWN_SITTERS], slice(KNOWN_SITTERS, None)
+    angles, others = peer_angles(shots), [shot for shot in shots if shot not in shots[UNSEEN]]
     unlit = [replace(shot, glimpse=replace(shot.glimpse, limbi=[])) for shot in shots]
-    peer = peer_errors(shots, angles, [])
-    yield from row("London, without the lights", real_people.errors(unlit, []), peer)
-    yield from row("London, nobody calibrated", real_people.errors(shots, []), peer, 4.4)
-    ours, peer = real_people.errors(shots, looks), peer_errors(shots, angles, looks)
-    yield from row("London, ten others gave one look", ours[rest], peer[rest], 2.7)
+    fitted = {name.upper(): value for name, value in gaze_errors.room_errors(others).items()}
+    for name, seen, looks, limit in (
+        ("without the lights", unlit, [], np.inf),
+        ("nobody calibrated", shots, [], 4.4),
+        ("ten others gave one look", shots, others[:KNOWN_SITTERS], 2.7),
+    ):
+        with mock.patch.multiple(accuracy, **fitted):
+            ours = real_people.errors(seen, looks)
+        peer = peer_errors(shots, angles, looks)
+        yield from row(f"London, {name}", ours[UNSEEN], peer[UNSEEN], limit)
 
 
 def measure(data: Path) -> Iterator[Figure]:
-    yield from london(data / "faces/london")
     yield from columbia(people() / "people/columbia")
+    yield from london(data / "faces/london")

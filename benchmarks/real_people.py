@@ -16,13 +16,18 @@ from gazegraph.corneal.limbus.tracking import EyeTracker
 from gazegraph.corneal.shape.cue import ShapeReader
 from gazegraph.corneal.shape.observation import observe
 from gazegraph.errors import InputError
+from gazegraph.faces.head import AGES, Head
+from gazegraph.faces.person import describe
+from gazegraph.faces.reader import FaceReader, Reading, given_pose
 from gazegraph.faces.stills import StillReader
 from gazegraph.files.pictures import read_picture
 from gazegraph.geometry.projection import pinhole
 from gazegraph.messages.base import Header, Pose, Side, Status
+from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.face import EyeCamera
+from gazegraph.messages.people import Person
 
-COLUMBIA_DISTANCE, COLUMBIA_WALL, EYE_SPACING = 2.0, 2.5, 0.063
+COLUMBIA_DISTANCE, COLUMBIA_WALL = 2.0, 2.5
 LONDON_LENS = 8000, 8000, 675, 675
 KNOWN_SITTERS = 10
 """So many of London's give their look for calibration."""
@@ -49,21 +54,50 @@ class Shot:
         return self.look is not None and self.look < looks
 
 
-def columbia(folder: Path, method: str = "network") -> Iterator[Shot]:
+@dataclass(frozen=True, eq=False)
+class Strip:
+    """What the networks made of one of Columbia's pictures, before any gain is applied."""
+
+    shot: Shot
+    info: CameraInfo
+    reading: Reading
+    views: list[np.ndarray]
+    angles: np.ndarray
+    """Of the true gaze, in radians right and up."""
+
+
+def columbia(folder: Path) -> Iterator[Strip]:
     """The strips are crops from 2 m: the eyes are put on the axis, an average spacing apart."""
-    reader, glimpser = StillReader(method=method), Glimpser(in_video=False)
+    reader, glimpser = FaceReader("network"), Glimpser(in_video=False)
     for row in read_rows(folder / "labels.csv"):
         pixels, yaw = read_picture(folder / row["file"]), np.radians(float(row["head_yaw_deg"]))
         eyes = np.array([[row[f"{side}_{a}"] for a in "uv"] for side in ("left", "right")], float)
-        focal = np.linalg.norm(eyes[0] - eyes[1]) / np.cos(yaw) * COLUMBIA_DISTANCE / EYE_SPACING
+        face = given_pose(eyes, yaw, 0.0)
+        focal = face.spacing * COLUMBIA_DISTANCE / AGES["adult"].eye_spacing
         info = pinhole(Header(), pixels.shape[1::-1], (focal, focal, *eyes.mean(axis=0)))
-        person = reader.given(pixels, info, eyes, yaw, 0.0, COLUMBIA_DISTANCE)
-        glimpse = replace(glimpser.glimpse(pixels, info, person), who=int(row["person"]))
+        reading, views = reader.measure(pixels, face)
+        person = _person(int(row["person"]), reader.aimed(reading, views), info)
         angles = int(row["gaze_right_deg"]), int(row["gaze_up_deg"])
         right, up = COLUMBIA_WALL * np.tan(np.radians(angles))
         target = np.array([right, -up, COLUMBIA_DISTANCE - COLUMBIA_WALL])
         look = LOOKS.index(angles) if angles in LOOKS and not yaw else None
-        yield Shot(folder / row["file"], glimpse, target, look, bool(yaw))
+        glimpse = glimpser.glimpse(pixels, info, person)
+        shot = Shot(folder / row["file"], glimpse, target, look, bool(yaw))
+        yield Strip(shot, info, reading, views, np.radians(angles))
+
+
+def shots_of(strips: list[Strip], method: str) -> list[Shot]:
+    """Read the strips by a method, with the gains now in force."""
+    reader, shots = FaceReader(method), []
+    for strip in strips:
+        glimpse = strip.shot.glimpse
+        person = _person(glimpse.who, reader.aimed(strip.reading, strip.views), strip.info)
+        shots.append(replace(strip.shot, glimpse=replace(glimpse, person=person)))
+    return shots
+
+
+def _person(who: int, reading: Reading, info: CameraInfo) -> Person:
+    return describe(who, reading, Head(AGES["adult"]), info, COLUMBIA_DISTANCE)
 
 
 def london(folder: Path) -> Iterator[Shot]:

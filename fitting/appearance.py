@@ -3,15 +3,15 @@
 Usage: python fitting/appearance.py FOLDER, where FOLDER holds the strips and their labels.csv.
 """
 
-import csv
 import sys
 from pathlib import Path
 
 import numpy as np
 
 from gazegraph.faces import cues
-from gazegraph.faces.reader import FaceReader, Reading, given_pose
-from gazegraph.files.pictures import read_picture
+
+sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))
+import real_people
 
 LEAST_SLOPES = {"network": (0.92, 0.81), "landmarks": (0.82, 0.5)}
 """Least squares would shrink every look towards the camera, which fakes eye contact."""
@@ -22,25 +22,17 @@ TERMS = {"network": ([0, 2], [1]), "landmarks": ([0, 4], [1, 2, 3, 6])}
 LANDMARKS_PITCH_TERM = 5
 
 
-def measure(folder):
-    """Return each method's terms, the true angles and the person, for the strips with open eyes."""
-    reader, terms, truth, people = FaceReader("network"), {name: [] for name in TERMS}, [], []
-    with (folder / "labels.csv").open() as labels:
-        for row in csv.DictReader(labels):
-            pixels = read_picture(folder / row["file"])
-            eyes = np.array(
-                [[row[f"{side}_{a}"] for a in "uv"] for side in ("left", "right")], float
-            )
-            face = given_pose(eyes, np.radians(float(row["head_yaw_deg"])), 0.0)
-            reading = Reading(face, reader.eyes(pixels, face))
-            if reading.eyes_tell:
-                views = [reader.network.read(pixels, reading.on_eyes, view) for view in cues.VIEWS]
-                terms["network"].append(cues.network_terms(np.mean(views, axis=0), face))
-                terms["landmarks"].append(cues.landmark_terms(reading.telling_eyes, face))
-                truth.append([row["gaze_right_deg"], row["gaze_up_deg"]])
-                people.append(row["person"])
-    arrays = {name: np.array(rows) for name, rows in terms.items()}
-    return arrays, np.radians(np.array(truth, float)), np.array(people)
+def measure(strips, method):
+    """Return the terms, the true angles and the person, for the strips with open eyes."""
+    rows = []
+    for strip in (strip for strip in strips if strip.reading.eyes_tell):
+        face = strip.reading.pose
+        if method == "network":
+            terms = cues.network_terms(np.mean(strip.views, axis=0), face)
+        else:
+            terms = cues.landmark_terms(strip.reading.telling_eyes, face)
+        rows.append((terms, strip.angles, strip.shot.glimpse.who))
+    return tuple(map(np.array, zip(*rows, strict=True)))
 
 
 def fit(method, terms, truth):
@@ -59,8 +51,9 @@ def fit(method, terms, truth):
 
 
 def main(folder):
-    measured, truth, people = measure(folder)
-    for method, terms in measured.items():
+    strips = list(real_people.columbia(folder))
+    for method in TERMS:
+        terms, truth, people = measure(strips, method)
         found = np.empty_like(truth)
         for person in set(people):
             own = people == person

@@ -164,6 +164,13 @@ def lights(london):
     return np.sqrt(whole - noise), np.sqrt(noise)
 
 
+def room_errors(london):
+    room = Readings(london)
+    bias = np.maximum(np.abs((room.truth - room.angles).mean(axis=0)), LEAST_ROOM_BIAS)
+    personal, noise = lights(london)
+    return {"room_appearance": bias, "lights_personal": personal, "lights_noise": noise}
+
+
 def fit(network, landmarks, london, close_ups):
     fitted, ratios, means = {}, [], []
     for shots in (network, landmarks):
@@ -181,16 +188,11 @@ def fit(network, landmarks, london, close_ups):
     for name, own in zip(fitted, ratios, strict=True):
         covered = 100 * (own <= factor).mean(axis=0)
         print(f"{name}: error95 covers {covered[0]:.0f} % raw and {covered[1]:.0f} % calibrated")
-    room = Readings(london)
-    room_bias = np.maximum(np.abs((room.truth - room.angles).mean(axis=0)), LEAST_ROOM_BIAS)
-    personal, noise = lights(london)
     lit = real_people.errors(london, london[:KNOWN_SITTERS])[KNOWN_SITTERS:, 0]
     return fitted | {
         "mean_errors": means[0] | {"lights": np.array(np.radians(np.nanmean(lit)))},
         "head": head_alone(readings),
-        "room_appearance": room_bias,
-        "lights_personal": personal,
-        "lights_noise": noise,
+        **room_errors(london),
         "small_iris_shape": np.sqrt(np.mean(np.square(close_ups)) / 2),
         "error95_in_rms": factor,
     }
@@ -209,9 +211,8 @@ def write(fitted):
 
 if __name__ == "__main__":
     people, data = map(Path, sys.argv[1:])
-    columbia = (
-        list(real_people.columbia(people / "people/columbia", m)) for m in ("network", "landmarks")
-    )
+    strips = list(real_people.columbia(people / "people/columbia"))
+    columbia = (real_people.shots_of(strips, method) for method in ("network", "landmarks"))
     shapes = [
         error
         for name in ("london", "canada")

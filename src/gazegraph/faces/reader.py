@@ -132,10 +132,14 @@ class FaceReader:
 
     def read(self, pixels: Pixels, face: FacePose) -> Reading:
         """Read a face as well as one picture allows."""
+        return self.aimed(*self.measure(pixels, face))
+
+    def measure(self, pixels: Pixels, face: FacePose) -> tuple[Reading, list[Floats]]:
+        """Return what `aimed` takes."""
         reading, views = Reading(face, self.eyes(pixels, face)), []
         if self.network and reading.eyes_tell:
             views = [self.network.read(pixels, reading.on_eyes, view) for view in cues.VIEWS]
-        return self.aimed(reading, views)
+        return reading, views
 
 
 def in_picture(eye: Floats, spacing: float, pixels: Pixels) -> bool:
