@@ -9,13 +9,7 @@ from weakref import WeakKeyDictionary
 
 from gazegraph.errors import GazegraphError
 from gazegraph.graph.stage import stage_type
-from gazegraph.nodes.network import (
-    NETWORK_VARIABLE,
-    Reach,
-    loopback_multicast,
-    own_sockets,
-    plan_reach,
-)
+from gazegraph.nodes.network import NETWORK_VARIABLE, Reach, own_sockets, plan_reach
 from gazegraph.paths import ROS_PACKAGE
 
 _unchecked: WeakKeyDictionary[Any, Reach] = WeakKeyDictionary()
@@ -51,8 +45,6 @@ def ros_context(
         # What this process starts later must not take our settings for the user's.
         stack.callback(_set_variables, {name: os.environ.get(name) for name in reach.environment})
         _set_variables(reach.environment)
-        if reach.is_confined:
-            stack.enter_context(loopback_multicast())
         context = Context()
         context.init(list(arguments), domain_id=domain)
         stack.callback(context.try_shutdown)
@@ -76,11 +68,13 @@ def new_node(name: str, context: Any, **options: Any) -> Any:
     before = own_sockets() if reach else set()
     node = Node(name, context=context, **options)
     if reach:
+        opened = own_sockets() - before
         try:
-            reach.verify(own_sockets() - before)
+            reach.verify(opened)
         except GazegraphError:
             node.destroy_node()
             raise
+        reach.greet_from(opened)
         if reach.warning:
             node.get_logger().warning(reach.warning)
     return node

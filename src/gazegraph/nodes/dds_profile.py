@@ -1,16 +1,18 @@
 """The variants of ``config/fastdds.xml`` that the processes of a graph load."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
 from gazegraph.files.storage import write_text
+from gazegraph.graph.leftovers import launch_directory
 from gazegraph.paths import runtime_directory, share_directory
 
 PROFILE = share_directory() / "config" / "fastdds.xml"
-DISCOVERY_GROUP = "239.255.0.1"
+LOOPBACK = "127.0.0.1"
 FIRST_PORT, PORTS_PER_DOMAIN = 7400, 250
-"""RTPS's numbering. A domain's first port is that of `DISCOVERY_GROUP`."""
+"""RTPS's numbering."""
 _FIRST_PARTICIPANT_PORT, _PORTS_PER_PARTICIPANT = 10, 2
 
 # Stock nodes and commands count up from 0; the profile's maxInitialPeersRange covers all.
@@ -21,7 +23,7 @@ _FRAME_SEGMENT_BYTES = 24 * 2**20
 _ON_FAST_DDS_2 = ("humble", "iron", "jazzy")
 _XML = "http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles"
 _CONFINING_TAGS = ("interfaceWhiteList", "metatrafficUnicastLocatorList", "initialPeersList")
-_GROUP_PEER = "<locator><udpv4><port>{port}</port><address>{group}</address></udpv4></locator>"
+_PEER = "<locator><udpv4><port>{port}</port><address>{address}</address></udpv4></locator>"
 # A lost sample is sent again after a heartbeat, by default 3 s later.
 _HEARTBEAT = "<times><{tag}><sec>0</sec><nanosec>200000000</nanosec></{tag}></times>"
 
@@ -33,14 +35,19 @@ class Variant:
     distribution: str
     domain: int
     participant: int | None
-    is_shared: bool
+    greeter_port: int | None
+    """None for a process that other computers may reach."""
     carries_frames: bool
+
+    @property
+    def is_shared(self) -> bool:
+        return self.greeter_port is None
 
     @property
     def discovery_port(self) -> int:
         """Where the participant listens, or higher if that is taken."""
         own = _FIRST_PARTICIPANT_PORT + _PORTS_PER_PARTICIPANT * (self.participant or 0)
-        return FIRST_PORT + PORTS_PER_DOMAIN * self.domain + own
+        return discovery_ports(self.domain).start + own
 
     def write(self) -> Path:
         ElementTree.register_namespace("", _XML)
@@ -55,20 +62,22 @@ class Variant:
             for tag in _CONFINING_TAGS:
                 find(f"{tag}/..").remove(find(tag))
         else:
-            # A stock Cyclone node listens for others at no fixed port but the group's.
-            port = FIRST_PORT + PORTS_PER_DOMAIN * self.domain
-            peer = _GROUP_PEER.format(port=port, group=DISCOVERY_GROUP)
+            peer = _PEER.format(port=self.greeter_port, address=LOOPBACK)
             find("initialPeersList").append(ElementTree.fromstring(peer))
         # Fast DDS 3 renamed the tag, and one unknown tag discards the whole profile.
         tag = "heartbeatPeriod" if self.distribution in _ON_FAST_DDS_2 else "heartbeat_period"
         find("data_writer").append(ElementTree.fromstring(_HEARTBEAT.format(tag=tag)))
         if self.participant is not None:
             ElementTree.SubElement(find("rtps"), "participantID").text = str(self.participant)
-        reach = "shared" if self.is_shared else "local"
-        name = f"{self.distribution}-{reach}-{self.domain}-{self.participant or 'command'}.xml"
-        path = runtime_directory() / "dds" / name
+        path = launch_directory(os.getpid()) / "fastdds.xml"
         write_text(path, ElementTree.tostring(root, encoding="unicode"))
         return path
+
+
+def discovery_ports(domain: int) -> range:
+    """Return the ports at which a domain's participants may listen for greetings."""
+    first = FIRST_PORT + PORTS_PER_DOMAIN * domain
+    return range(first, first + PORTS_PER_DOMAIN, _PORTS_PER_PARTICIPANT)
 
 
 def next_participant() -> int:

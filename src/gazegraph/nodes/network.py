@@ -14,15 +14,13 @@ import psutil
 from gazegraph.errors import GazegraphError, InputError
 from gazegraph.graph.stage import Stage
 from gazegraph.nodes import dds_profile
-from gazegraph.nodes.dds_profile import Variant
+from gazegraph.nodes.dds_profile import LOOPBACK, Variant
+from gazegraph.nodes.greeter import Address, greeter, own_addresses
 
 NETWORK_VARIABLE = "GAZEGRAPH_NETWORK"
 MODES = ("local", "gaze", "all")
 PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
-Address = tuple[str, int]
-
-_LOOPBACK = "127.0.0.1"
 _FAST_DDS = "rmw_fastrtps_cpp"
 _SERVER_VARIABLE = "ROS_DISCOVERY_SERVER"
 _WIDENING_VARIABLES = (
@@ -45,9 +43,10 @@ class Reach:
     """The variables to set, or with None to remove, before ROS starts."""
     warning: str = ""
 
-    @property
-    def is_confined(self) -> bool:
-        return bool(self.variant and not self.variant.is_shared)
+    def greet_from(self, sockets: Collection[Address]) -> None:
+        """Have stock nodes greeted on behalf of the participant that opened these."""
+        if self.variant and not self.variant.is_shared:
+            greeter().senders |= dict.fromkeys(sockets, self.variant.domain)
 
     def verify(self, sockets: Collection[Address]) -> None:
         """Refuse the sockets that DDS opened unless they show that it took our profile."""
@@ -55,7 +54,7 @@ class Reach:
             return
         exposed = [f"{ip}:{port}" for ip, port in sockets if not ip_address(ip).is_loopback]
         lowest = self.variant.discovery_port
-        if self.is_confined and exposed:
+        if exposed and not self.variant.is_shared:
             sign = f"it listens on {min(exposed)}, which network:={self.mode} forbids"
         elif sockets and not any(
             0 <= p - lowest < dds_profile.PORTS_PER_DOMAIN for _, p in sockets
@@ -89,7 +88,7 @@ def plan_reach(
         environment.get("ROS_DISTRO") or "jazzy",
         int(environment.get("ROS_DOMAIN_ID") or 0) if domain is None else domain,
         dds_profile.next_participant() if stages else None,
-        is_shared,
+        None if is_shared else greeter().port,
         any(stage.publishes_frames for stage in stages),
     )
     changes |= dict.fromkeys(PROFILE_VARIABLES, str(variant.write()))
@@ -123,30 +122,17 @@ def _middleware(chosen: str, mode: str) -> str:
 
 def _own_servers(servers: str) -> str:
     """Return this computer's discovery servers at loopback, in their places, which are ids."""
-    own = {"localhost", socket.gethostname()}
-    own |= {found.address for card in psutil.net_if_addrs().values() for found in card}
+    own = {"localhost", socket.gethostname(), *own_addresses()}
     kept = []
     for server in servers.split(";"):
         match = re.fullmatch(r"(?:UDPv4:)?\[?([\w.-]+)\]?(:\d+)?", server.strip())
-        kept.append(_LOOPBACK + (match[2] or "") if match and match[1] in own else "")
+        kept.append(LOOPBACK + (match[2] or "") if match and match[1] in own else "")
     return ";".join(kept).rstrip(";")
 
 
 def own_sockets() -> set[Address]:
     """Return where this process's sockets are bound."""
     return {(c.laddr.ip, c.laddr.port) for c in psutil.Process().net_connections() if c.laddr}
-
-
-def loopback_multicast() -> socket.socket:
-    """Return a socket without a port, during whose life loopback carries DDS's greetings.
-
-    Stock nodes join the group on the network's interface only. The kernel hands them what arrives
-    on loopback too, once any socket has joined there.
-    """
-    member = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-    group = socket.inet_aton(dds_profile.DISCOVERY_GROUP) + socket.inet_aton(_LOOPBACK)
-    member.setsockopt(socket.IPPROTO_IP, socket.IP_ADD_MEMBERSHIP, group)
-    return member
 
 
 def unused_domain() -> int:
