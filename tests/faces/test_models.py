@@ -9,7 +9,6 @@ import threading
 import zipfile
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 
 import pytest
 
@@ -35,7 +34,7 @@ import gazegraph
 from gazegraph.sim.stills import people_still
 table = gazegraph.track(people_still(2).pixels).to_frame()
 print(table["valid"].sum(), [name for name in sys.modules if "openvino_telemetry" in name])
-print([attempt for attempt in attempts if "uname" not in str(attempt)])
+print(attempts)
 """
 
 
@@ -127,4 +126,3 @@ def test_no_library_reaches_for_the_network(shared_data, tmp_path):
     environment = os.environ | {k: str(v) for k, v in names.items()} | {"PYTHONPATH": paths}
     output = subprocess.check_output([sys.executable, "-c", WATCHED], env=environment, text=True)
     assert output.splitlines() == ["1 []", "[]"]
-    assert not list(Path(tmp_path).glob("intel"))

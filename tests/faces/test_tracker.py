@@ -116,6 +116,15 @@ def test_eight_people_get_an_id_each_and_a_ninth_none(shared_data):
     assert sorted(Film(method="landmarks").ids(*sitters, frames=2)) == list(range(1, 9))
 
 
+def test_in_hindsight_the_subject_is_not_the_experimenter_who_started_the_camera(ann, bob):
+    film = Film(method="landmarks")
+    film.ids(ann, frames=3)
+    (stayer,) = film.ids(bob, frames=5)
+    assert film.tracker.main_person() == film.tracker.subject != stayer
+    film.ids(bob, frames=5)
+    assert film.tracker.main_person() == stayer
+
+
 def test_half_a_face_at_the_edge_is_not_the_subject(ann, bob):
     film, half = Film(), ann.moved(x=0.3)
     people = film.show(scene(half), 2)

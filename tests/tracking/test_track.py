@@ -105,7 +105,8 @@ def test_a_table_gets_one_row_for_each_of_its_own_and_calibrates(gazegraph, tmp_
         cells = [*still.camera_info.k[[0, 4, 2, 5]], *(target if number < 5 else [""] * 3)]
         lines.append(";".join([f"{number}.png", "=P 1", *map(str, cells)]))
     (tmp_path / "frames.csv").write_text("\n".join([*lines, "absent.png;=P 1;;;;;;;"]))
-    assert "absent.png" in gazegraph("track", tmp_path / "frames.csv", "--out", tmp_path / "out")
+    words = "track", tmp_path / "frames.csv", "--save", "--out", tmp_path / "out"
+    assert "absent.png" in gazegraph(*words)
     table = read(tmp_path / "out/frames.csv")
     assert table["status"].to_list() == ["valid"] * len(truths) + ["damaged"]
     assert set(table["person"]) == {"'=P 1"}
@@ -116,6 +117,25 @@ def test_a_table_gets_one_row_for_each_of_its_own_and_calibrates(gazegraph, tmp_
         for each in (table, plain)
     )
     assert calibrated < uncalibrated
+    profile = tmp_path / "out/frames.profile-%3DP%201.yaml"
+    again = library.track(tmp_path / "plain.csv", profile=profile).to_frame()
+    assert again.select(GAZE).to_numpy() == pytest.approx(
+        table.select(GAZE).to_numpy()[:-1], abs=1e-3
+    )
+
+
+def test_a_rooms_lights_are_saved_and_narrow_the_next_sitters_error(
+    gazegraph, shared_data, tmp_path
+):
+    *sitters, newcomer = sorted((shared_data / "faces/london").glob("*.jpg"))[:9]
+    (tmp_path / "room.csv").write_text("\n".join(map(str, ["file", *sitters])))
+    gazegraph("track", tmp_path / "room.csv", "--fov-deg", 9.6, "--save", "--out", tmp_path / "out")
+    unlit, lit = (
+        library.track(newcomer, lens=9.6, room=room).to_frame().row(0, named=True)
+        for room in (None, tmp_path / "out/room.room.yaml")
+    )
+    assert "lights" in lit["method"]
+    assert lit["error95_deg"] < unlit["error95_deg"]
 
 
 @pytest.mark.parametrize(

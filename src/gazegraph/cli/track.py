@@ -3,11 +3,12 @@
 import argparse
 from pathlib import Path
 
-from gazegraph.analysis.tracking.settings import METHODS, TrackSettings
+from gazegraph.analysis.tracking.settings import TrackSettings
 from gazegraph.cli._workers import add_worker_options, print_outcomes, workers
 from gazegraph.devices.camera_calibration import read_calibration
 from gazegraph.errors import InputError
 from gazegraph.faces.head import AGES
+from gazegraph.faces.reader import METHODS
 from gazegraph.files import models
 from gazegraph.files.folders import find_files
 from gazegraph.files.pictures import is_picture
@@ -54,6 +55,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--room", type=Path, metavar="YAML", help="the room's lights, as saved for this camera")
     add(
+        "--save",
+        action="store_true",
+        help="also write what was learnt, as <stem>.room.yaml and <stem>.profile-<person>.yaml",
+    )
+    add(
         "--screen",
         type=Path,
         metavar="YAML",
@@ -83,7 +89,7 @@ def run(options: argparse.Namespace) -> int:
     settings = TrackSettings(lens, options.age, options.method, *given)
     jobs = table_jobs(files, options.out, *given)
     models.fetch()
-    work = TrackFile(settings, options.video, alone=len(jobs) == 1)
+    work = TrackFile(settings, options.video, options.save, alone=len(jobs) == 1)
     return print_outcomes(
         spread(work, jobs, workers(options), bytes_worth_a_process=_BYTES_WORTH_A_PROCESS)
     )

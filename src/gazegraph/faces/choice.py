@@ -42,7 +42,7 @@ def choose(people: list[Person], passed_over: Set[int], info: CameraInfo, rank: 
     ranked = [
         (person.id in passed_over, place, person.id)
         for person in people
-        if _is_whole(person, info) and (place := rank(person, info)) < inf
+        if is_whole(person, info) and (place := rank(person, info)) < inf
     ]
     return min(ranked)[-1] if ranked else NOBODY
 
@@ -51,7 +51,7 @@ def subject_status(people: list[Person], subject: int) -> Status:
     return Status.VALID if any(person.id == subject for person in people) else Status.NO_FACE
 
 
-def _is_whole(person: Person, info: CameraInfo) -> bool:
+def is_whole(person: Person, info: CameraInfo) -> bool:
     width, height = sent_size(info)
     sides = min(min(eye.u, width - eye.u) for eye in person.eyes) / person.eye_spacing
     ends = min(min(eye.v, height - eye.v) for eye in person.eyes) / person.eye_spacing

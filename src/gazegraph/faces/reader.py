@@ -79,8 +79,7 @@ class FaceReader:
     """Serves one thread. `method` reads the eyes: by default the network, if its model is here."""
 
     def __init__(self, method: str = "auto", face_model: str = "") -> None:
-        if method not in METHODS:
-            raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+        check_method(method)
         by_network = method == "network" or (method == "auto" and models.GAZE.path())
         self.network = cues.GazeNetwork() if by_network else None
         self.method = Method.NETWORK if by_network else Method.LANDMARKS
@@ -140,6 +139,11 @@ class FaceReader:
         if self.network and reading.eyes_tell:
             views = [self.network.read(pixels, reading.on_eyes, view) for view in cues.VIEWS]
         return reading, views
+
+
+def check_method(method: str) -> None:
+    if method not in METHODS:
+        raise InputError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
 
 
 def in_picture(eye: Floats, spacing: float, pixels: Pixels) -> bool:

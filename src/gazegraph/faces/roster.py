@@ -30,6 +30,8 @@ class Known:
     """Those who were in view at the same time, and so are someone else."""
     maturity: float = 0.0
     """The mean of `FaceShape.maturity`."""
+    whole_frames: int = 0
+    """Those that showed the whole face."""
     _measured: int = 0
 
     def measure(self, shape: FaceShape) -> None:
@@ -102,6 +104,7 @@ class Roster:
         first, later = sorted((known, best), key=lambda each: each.id)
         first.gallery.absorb(later.gallery)
         first.beside |= later.beside
+        first.whole_frames += later.whole_frames
         del self.known[later.id]
         for other in self.known.values():
             if later.id in other.beside:

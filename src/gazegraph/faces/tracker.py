@@ -70,6 +70,7 @@ class FaceTracker:
             known.head.age = AGES["adult"] if grown_other else self._age
             reading = follower.read(seconds, pixels)
             people.append(describe(known.id, reading, known.head, info, depth))
+            known.whole_frames += choice.is_whole(people[-1], info)
         people.sort(key=lambda person: person.id)
         self._choose(people, info)
         status = choice.subject_status(people, self.subject)
@@ -78,6 +79,16 @@ class FaceTracker:
     def joined_ids(self) -> dict[int, int]:
         """Return, for each id that turned out to be an earlier person's, that person's id."""
         return dict(self.roster.joined)
+
+    def main_person(self) -> int:
+        """Return the subject in hindsight: whoever of their age was in view over twice as long."""
+        subject = self.roster.known.get(self.subject)
+        if subject is None:
+            return self.subject
+        is_young = self._age is not AGES["adult"] and not self._is_grown(subject)
+        rivals = (k for k in self.roster.known.values() if not (is_young and self._is_grown(k)))
+        longest = max(rivals, key=lambda known: known.whole_frames)
+        return longest.id if longest.whole_frames > 2 * subject.whole_frames else subject.id
 
     def _ids(self) -> set[int]:
         return {known.id for known in self._followed}

@@ -12,6 +12,7 @@ import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -47,7 +48,7 @@ class Model:
         named = os.environ.get(FOLDER_VARIABLE)
         for folder in (*([Path(named).expanduser()] if named else []), cache_directory()):
             with suppress(OSError):
-                if all(self.holds(name, (folder / name).read_bytes()) for name in self.files):
+                if all(_file_sum(folder / name) == pinned for name, pinned in self.files.items()):
                     return folder / next(iter(self.files))
         return None
 
@@ -57,8 +58,16 @@ class Model:
             return path
         raise InputError(f"the model {next(iter(self.files))} is missing or damaged; {ADVICE}")
 
-    def holds(self, name: str, content: bytes) -> bool:
-        return hashlib.sha256(content).hexdigest() == self.files[name]
+
+def _file_sum(path: Path) -> str:
+    status = path.stat()
+    return _remembered_sum(path, (status.st_size, status.st_ctime_ns))
+
+
+@lru_cache
+def _remembered_sum(path: Path, _version: tuple[int, int]) -> str:
+    """Summing all the models takes longer than reading a picture."""
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _intel(purpose: str, name: str, xml: str, weights: str, without: str) -> Model:
@@ -170,8 +179,8 @@ def _from_wheel(models: list[Model]) -> None:
 
 
 def _store(model: Model, read: Callable[[str], bytes]) -> None:
-    for name in model.files:
-        if model.holds(name, content := read(model.source + name)):
+    for name, pinned in model.files.items():
+        if hashlib.sha256(content := read(model.source + name)).hexdigest() == pinned:
             with atomic_write(cache_directory() / name) as partial:
                 partial.write_bytes(content)
 

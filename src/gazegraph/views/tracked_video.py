@@ -18,7 +18,7 @@ from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
 from gazegraph.files.pictures import is_picture, read_picture
 from gazegraph.files.spread import Job
-from gazegraph.files.storage import atomic_write, protect_inputs
+from gazegraph.files.storage import atomic_write, protect_inputs, write_yaml
 from gazegraph.files.video import Video, write_video
 from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.views import overlays
@@ -30,6 +30,8 @@ class TrackFile:
 
     settings: TrackSettings
     overlay: bool = False
+    save: bool = False
+    """Write the room's lights and the profiles too."""
     alone: bool = False
     """The only job, which shows its own progress."""
 
@@ -42,6 +44,8 @@ class TrackFile:
             settings = replace(settings, profile=settings.profile / f"{job.name}.yaml")
         tracked = track_file(job.source, settings, self.alone)
         tracked.write(job.result)
+        if self.save:
+            _save_learnt(tracked, job.result, settings)
         shown = job.result.with_suffix(".gaze.jpg" if is_picture(job.source) else ".gaze.mp4")
         protect_inputs(shown, [job.source])
         if self.overlay:
@@ -49,6 +53,15 @@ class TrackFile:
         else:
             shown.unlink(missing_ok=True)  # it showed another run's results
         return "\n".join([f"{job.result}: {_summary(tracked)}", *(f"  {n}" for n in tracked.notes)])
+
+
+def _save_learnt(tracked: Tracked, result: Path, settings: TrackSettings) -> None:
+    learnt = tracked.learnt()
+    for name, document in learnt.items():
+        path = result.with_suffix(f".{name}.yaml")
+        protect_inputs(path, [settings.room, settings.profile])
+        write_yaml(path, document)
+    tracked.notes += [] if learnt else ["no steady lights and no calibration to save"]
 
 
 def write_overlay(tracked: Tracked, path: Path) -> None:

@@ -6,11 +6,15 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 from tempfile import mkdtemp
+from urllib.parse import quote
 
 import polars as pl
 
 from gazegraph.analysis.tracking.rows import DAMAGED, FRAME_COLUMNS, LOOK_COLUMNS, Row, to_frame
 from gazegraph.attention.audience import person_target
+from gazegraph.corneal.lights.room import Room
+from gazegraph.corneal.profile import Profile
+from gazegraph.files.storage import Document
 from gazegraph.files.tables import write_parts
 
 _ROWS_IN_A_PART = 2000
@@ -22,8 +26,10 @@ class Tracked:
     `looks` holds a video's steadied looks. `notes` name what could not be read or calibrated.
     """
 
-    def __init__(self, source: Path, own_columns: tuple[str, ...] = ()) -> None:
-        self.source = source
+    def __init__(self, source: Path, room: Room, own_columns: tuple[str, ...] = ()) -> None:
+        self.source, self._room = source, room
+        self.profiles: dict[str, Profile] = {}
+        """Of the people whom a frames table calibrated."""
         self.looks = to_frame([], LOOK_COLUMNS)
         self.notes: list[str] = []
         self._columns = FRAME_COLUMNS | dict.fromkeys(own_columns, pl.String)
@@ -74,6 +80,12 @@ class Tracked:
             looks.unlink(missing_ok=True)
         else:
             write_parts(looks, [self.looks])
+
+    def learnt(self) -> dict[str, Document]:
+        """Return the room's lights, if any showed, and the profiles, under names fit for files."""
+        known = {f"profile-{quote(who, safe='')}": own for who, own in self.profiles.items()}
+        room = {"room": self._room.to_document()} if self._room.patterns else {}
+        return room | {name: profile.to_document() for name, profile in known.items()}
 
     def _renamed(self, table: pl.DataFrame, target: str) -> pl.DataFrame:
         heads = {person_target(int(a)): person_target(int(b)) for a, b in self._joined.items()}

@@ -13,13 +13,13 @@ from gazegraph.corneal.lights.room import read_room
 from gazegraph.corneal.profile import Profile, read_profile
 from gazegraph.errors import InputError
 from gazegraph.faces.head import find_age
+from gazegraph.faces.reader import check_method
 from gazegraph.geometry.projection import pinhole
 from gazegraph.geometry.screen import read_screen
 from gazegraph.messages.attention import Targets
 from gazegraph.messages.base import SECOND, Header
 from gazegraph.messages.camera import CameraInfo
 
-METHODS = "auto", "network", "landmarks"
 Lens = CameraInfo | Sequence[float] | float | None
 _VIEWS_DEG = 1, 170
 _SHORTEST_FOCAL_PX = 50
@@ -39,8 +39,7 @@ class TrackSettings:
 
     def __post_init__(self) -> None:
         find_age(self.age)
-        if self.method not in METHODS:
-            raise InputError(f"method must be {', '.join(METHODS)}, not {self.method!r}")
+        check_method(self.method)
         if isinstance(self.lens, int | float):
             if not _VIEWS_DEG[0] < self.lens < _VIEWS_DEG[1]:
                 raise InputError("a field of view must be 1 to 170 degrees")

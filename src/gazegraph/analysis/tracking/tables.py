@@ -23,9 +23,10 @@ from gazegraph.messages.people import Person
 class _Reader:
     """Finds the face in each of one person's rows."""
 
-    def __init__(self, number: int, settings: TrackSettings, in_video: bool) -> None:
-        self._number, self._settings = number, settings
-        self._stills = StillReader(settings.age, settings.method)
+    def __init__(
+        self, number: int, settings: TrackSettings, stills: StillReader, in_video: bool
+    ) -> None:
+        self._number, self._settings, self._stills = number, settings, stills
         self._tracker = FaceTracker(settings.age, settings.method) if in_video else None
         self._glimpser = Glimpser(in_video)
 
@@ -46,12 +47,14 @@ class _Reader:
 
 
 def track_table(path: Path, settings: TrackSettings, show_progress: bool = False) -> Tracked:
-    entries, scene, tracked = read_frames_table(path), settings.scene(), Tracked(path, ("file",))
+    entries, scene = read_frames_table(path), settings.scene()
     numbers = {name: n for n, name in enumerate(dict.fromkeys(e.person for e in entries), start=1)}
     if settings.profile and len(numbers) > 1:
         raise InputError(f"a profile is one person's, and {path} lists {len(numbers)} people")
     estimator = settings.estimator()
     estimator.adopt(1, settings.subjects_profile())
+    tracked = Tracked(path, estimator.room, ("file",))
+    stills, last_rows = StillReader(settings.age, settings.method), {e.person: e for e in entries}
     readers: dict[str, _Reader] = {}
     glimpses: dict[int, Glimpse | None] = {}
     hidden = None if show_progress else True
@@ -63,13 +66,15 @@ def track_table(path: Path, settings: TrackSettings, show_progress: bool = False
             continue
         if entry.person not in readers:
             readers[entry.person] = _Reader(
-                numbers[entry.person], settings, entry.seconds is not None
+                numbers[entry.person], settings, stills, entry.seconds is not None
             )
         with naming(f"{path}, row {row + 1}"):
             glimpses[row] = readers[entry.person].glimpse(entry, pixels)
+        if entry is last_rows[entry.person]:
+            del readers[entry.person]  # a tracker's networks take megabytes
     if not glimpses:
         raise InputError(f"{path}, {tracked.notes[0]}; no other picture can be read either")
-    tracked.notes += _calibrate(estimator, entries, glimpses, numbers)
+    _calibrate(tracked, estimator, entries, glimpses, numbers)
     estimator.study([glimpse for glimpse in glimpses.values() if glimpse])
     for row, entry in enumerate(entries):
         glimpse = glimpses.get(row)
@@ -81,23 +86,22 @@ def track_table(path: Path, settings: TrackSettings, show_progress: bool = False
 
 
 def _calibrate(
+    tracked: Tracked,
     estimator: Estimator,
     entries: list[Entry],
     glimpses: dict[int, Glimpse | None],
     numbers: dict[str, int],
-) -> list[str]:
-    """Calibrate everyone who has rows with targets, and say for whom that failed."""
+) -> None:
+    """Calibrate everyone who has rows with targets, and note for whom that failed."""
     looks: dict[str, list[tuple[Glimpse, Floats]]] = defaultdict(list)
     for row, entry in enumerate(entries):
         if entry.target is not None:
             glimpse = glimpses.get(row)
             looks[entry.person] += [(glimpse, entry.target)] if glimpse and glimpse.face else []
-    notes = []
     for person, own in looks.items():
         try:
             if not own:
                 raise InputError("no row with a target shows open eyes")
-            estimator.calibrate(numbers[person], own)
+            tracked.profiles[person] = estimator.calibrate(numbers[person], own).profile
         except InputError as error:
-            notes.append(f"person {person} stays uncalibrated: {error}")
-    return notes
+            tracked.notes.append(f"person {person} stays uncalibrated: {error}")

@@ -44,7 +44,7 @@ def track(
         method: ``network``, ``landmarks``, or ``auto`` for the network where its model is present.
         targets: A targets file, with positions in the camera's frame.
         profile: The subject's calibration.
-        room: The room's lights, as a graph saved them for this camera.
+        room: The room's lights, as saved for this camera.
         screen: A screen file in the camera's frame, for targets on that screen.
 
     Returns:

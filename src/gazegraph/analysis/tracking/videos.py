@@ -20,7 +20,7 @@ from gazegraph.messages.people import NOBODY
 def track_video(path: Path, settings: TrackSettings, show_progress: bool = False) -> Tracked:
     video, tracker = Video(path), FaceTracker(settings.age, settings.method)
     estimator, glimpser = settings.estimator(), Glimpser(in_video=True)
-    describer, tracked = Describer(settings.scene()), Tracked(path)
+    describer, tracked = Describer(settings.scene()), Tracked(path, estimator.room)
     profile, subject = settings.subjects_profile(), NOBODY
     hidden = None if show_progress else True
     for frame in tqdm(
@@ -37,13 +37,18 @@ def track_video(path: Path, settings: TrackSettings, show_progress: bool = False
         answers = map(estimator.estimate, glimpser.glimpses(frame.pixels, people))
         seen = list(zip(people.people, answers, strict=True))
         tracked.add(describer.rows(frame.number, frame.time, seen))
-    tracked.conclude(tracker.subject, tracker.joined_ids(), describer.looks())
+    tracked.conclude(
+        tracker.subject if profile else tracker.main_person(),
+        tracker.joined_ids(),
+        describer.looks(),
+    )
     return tracked
 
 
 def track_picture(pixels: Pixels, source: Path, settings: TrackSettings) -> Tracked:
     people = StillReader(settings.age, settings.method).people(pixels, settings.camera(pixels, 0))
-    estimator, tracked = settings.estimator(), Tracked(source)
+    estimator = settings.estimator()
+    tracked = Tracked(source, estimator.room)
     estimator.adopt(people.subject, settings.subjects_profile())
     answers = map(estimator.estimate, Glimpser(in_video=False).glimpses(pixels, people))
     seen = list(zip(people.people, answers, strict=True))
