@@ -13,6 +13,7 @@ from support.sitters import LAMP, LOOKS, WINDOW, Sitter
 from gazegraph.corneal.estimator import Estimator
 from gazegraph.corneal.highlights import find_highlights
 from gazegraph.corneal.lights.room import Room
+from gazegraph.corneal.limbus.lids import Lids
 from gazegraph.errors import InputError
 from gazegraph.files.storage import dump_yaml, parse_yaml
 from gazegraph.geometry.ellipse import circle
@@ -67,6 +68,16 @@ def test_a_highlight_is_placed_to_a_fraction_of_a_pixel(x, y, radius):
         picture.clip(0, 255).astype(np.uint8), circle(*[1.5 * radius] * 2, radius)
     )
     assert found[:2] == pytest.approx((x, y), abs=0.025)
+
+
+def test_bright_skin_between_lashes_is_no_highlight():
+    picture = np.full((120, 120), 50, np.uint8)
+    for y, level in ((32, 255), (66, 130)):
+        cv2.circle(picture, (60, y), 3, level, cv2.FILLED)
+    lids = Lids(np.array([[-0.3, -0.5, -0.3], [0.7, 0.9, 0.7]]))
+    assert find_highlights(picture, circle(60, 60, 40), lids)[1::3] == pytest.approx(
+        [0.15], abs=0.02
+    )
 
 
 @pytest.mark.parametrize(("lights", "saved"), [([LAMP], False), ([LAMP, WINDOW], True)])

@@ -87,6 +87,11 @@ def test_the_size_can_be_left_open(light, margin):
     assert error_share(find_any_size(pixels).ellipse, true_ellipse(eye.limbus)) < 0.03
 
 
+def test_a_whole_eye_in_shadow_does_not_pass_for_its_iris(shared_data):
+    found = find_any_size(cv2.imread(str(shared_data / "eyes/eyetab/erroll3_l.png")))
+    assert found.ellipse.r_major < 35
+
+
 def test_an_iris_a_radius_off_centre_is_found():
     eye = still()
     pixels = cv2.copyMakeBorder(eye.pixels, 160, 0, 0, 200, cv2.BORDER_REPLICATE)

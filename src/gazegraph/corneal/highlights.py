@@ -19,7 +19,8 @@ _NEIGHBOURS = np.ones((5, 5), np.uint8)
 _SMOOTHING = 0.8
 OUTERMOST = 0.85
 """In limbus radii. Beyond it the cornea is no sphere, and the tear film glitters."""
-_WHITE, _FAINTEST_LEVELS = 255, 12
+_WHITE, _FAINTEST_LEVELS = 255, 25
+"""Fainter spots in real irises are mostly lashes and fibres."""
 _FAINTEST_SHARE = 0.15
 _LID_DOUBT = 0.05
 _FOOT = 0.5

@@ -25,6 +25,8 @@ _MOST_FRAMES_FOLLOWED = 14
 """By their edges alone, before the network looks again."""
 _LIDS_AT_REST = 0.1
 _SIZE_STEP = 1.5
+_EYE_IN_IRISES = 3.5
+"""A whole eye in shadow can pass for an iris, up to this many times the size of its own."""
 _FEWEST_RADII_ACROSS = 2.5
 _MOST_RADII_ACROSS = 110
 """A portrait's irises are larger than this share of the picture, and searching costs its square."""
@@ -67,11 +69,12 @@ def find_any_size(pixels: Pixels) -> Iris | None:
     """Search for an iris of unknown size, the largest first."""
     sides, found = pixels.shape[:2], []
     radius = min(sides) / _FEWEST_RADII_ACROSS
-    while radius >= max(network.RADIUS, math.sqrt(math.prod(sides)) / _MOST_RADII_ACROSS):
+    least = max(network.RADIUS, math.sqrt(math.prod(sides)) / _MOST_RADII_ACROSS)
+    while radius >= least:
         if rough := likeliest(pixels, radius):
             found.append(rough)
             if rough.log_odds > _SURE_ODDS:
-                break
+                least = max(least, radius / _EYE_IN_IRISES)
         radius /= _SIZE_STEP
     best = max(found, key=lambda rough: rough.log_odds, default=None)
     return measure(pixels, best) if best else None

@@ -51,7 +51,9 @@ def find_pupil(pixels: Pixels, rim: Ellipse) -> Outline | None:
         pupil = fit_outline(points, weights * clear, rough, *noises, _SHAPE_SIGMA * rough.r_major)
     major, minor = pupil.ellipse.r_major, pupil.ellipse.r_minor
     is_pupil = _SMALLEST < major / rim.r_major < _LARGEST and minor > _FLATTEST * major
-    if not is_pupil or pupil.support <= _LEAST_SUPPORT:
+    # The inner side of a soft limbus passes for a very wide pupil.
+    is_doubtful = major > _LARGEST_CLEAR * rim.r_major and not _is_sharp(pupil, rim)
+    if not is_pupil or is_doubtful or pupil.support <= _LEAST_SUPPORT:
         return None
     # Large scatter means glints or a pupil barely darker than the iris, and either misleads.
     return replace(pupil, doubt=max(pupil.noise / (_USUAL_NOISE * scale), 1) ** _DOUBT_POWER)
@@ -60,8 +62,11 @@ def find_pupil(pixels: Pixels, rim: Ellipse) -> Outline | None:
 def is_clear(pupil: Outline, limbus: Ellipse) -> bool:
     """Tell whether a pupil is so well outlined, in so many pixels, that its shape is its own."""
     has_size = _SMALLEST_CLEAR_PX < pupil.ellipse.r_major < _LARGEST_CLEAR * limbus.r_major
-    is_sharp = pupil.noise < _CLEAR_NOISE * limbus.r_major
-    return has_size and is_sharp and pupil.support > _CLEAR_SUPPORT
+    return has_size and _is_sharp(pupil, limbus)
+
+
+def _is_sharp(pupil: Outline, limbus: Ellipse) -> bool:
+    return pupil.noise < _CLEAR_NOISE * limbus.r_major and pupil.support > _CLEAR_SUPPORT
 
 
 def _edges(pixels: Pixels, rough: Ellipse, reach: float) -> tuple[Floats, Floats]:
