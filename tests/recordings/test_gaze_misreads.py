@@ -194,6 +194,12 @@ def test_a_stray_line_costs_no_sample(read, row, line):
     assert recording.rate_hz == pytest.approx(60, rel=0.01)
 
 
+def test_a_row_of_totals_is_no_sample_and_no_trial(read):
+    columns = np.column_stack([np.arange(120) // 60, TIMES, PIXELS])
+    recording = read("trial,t_s,x,y", np.vstack([columns, columns.sum(axis=0)]))
+    assert (len(recording.times), len(recording.trials)) == (120, 2)
+
+
 def test_names_are_equal_however_they_were_typed():
     assert name_key("Rec\N{NO-BREAK SPACE}Zoe\N{COMBINING DIAERESIS}.tsv") == name_key("rec zoë")
     assert name_key("P1.2.csv") != name_key("P1.3.csv")

@@ -4,10 +4,11 @@ import math
 import re
 from html.parser import HTMLParser
 
+import numpy as np
 import pytest
 from support.bags import SCREEN, at, gaze_at, header, study, write_bag
 from support.simulated_bags import simulation
-from support.studies import GEOMETRY, write_study, write_track
+from support.studies import GEOMETRY, SIZES, write_gaze, write_study, write_track
 
 from gazegraph.analysis.distortion import distortion
 from gazegraph.analysis.sources.bag import read_bag
@@ -20,6 +21,7 @@ from gazegraph.messages.gaze import Gaze
 from gazegraph.messages.study import Calibration, Marker, MarkerKind, Terms
 from gazegraph.recordings.bag_reader import Bag
 from gazegraph.saccades.warps import IDENTITY
+from gazegraph.views import plots
 from gazegraph.views.report import report
 
 
@@ -147,6 +149,24 @@ def test_others_in_view_count_in_no_mean(tmp_path, monkeypatch):
     assert "Overall left 2.00 s 100% 100% 1" in Page(tmp_path / "r.html").text
 
 
+def test_a_time_course_ends_with_most_of_its_trials(tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(plots, "course", lambda lines, *_: drawn.append(lines[0][1]) or "")
+    rows = "".join(f"{start},{start + (1 if start < 5 else 4)}\n" for start in range(6))
+    (tmp_path / "trials.csv").write_text("start_s,end_s\n" + rows)
+    options = {
+        "trials": tmp_path / "trials.csv",
+        "targets": {"targets": {"a": {"screen": [0, 0, 1, 1]}}},
+    }
+    report(
+        write_gaze(tmp_path / "P1.csv", np.full(900, 250.0)),
+        tmp_path / "r.html",
+        **options,
+        **SIZES,
+    )
+    assert drawn[0][:, 0].max() == pytest.approx(0.95)
+
+
 def test_a_study_of_gaze_files(tmp_path, gazegraph, monkeypatch):
     monkeypatch.setattr("gazegraph.views.report.MOST_IN_FULL", 1)
     words = write_study(tmp_path, condition="<b>hard")
@@ -159,7 +179,7 @@ def test_a_study_of_gaze_files(tmp_path, gazegraph, monkeypatch):
         "3 trials kept, of 4",
         "condition: <b>hard familiar 1.50 s 75% 75% 1",
         "condition: easy familiar 0.75 ± 0.25 s",
-        "P2 trial second less than 0.8 of the time tracked 50%",
+        "P2 P2/gaze.csv, trial second less than 0.8 of the time tracked 50%",
         "P3 P3/gaze.csv",
         "novel left 2 recordings",
     ):

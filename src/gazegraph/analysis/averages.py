@@ -10,6 +10,7 @@ from gazegraph.analysis.spans import condition_names
 MOST_LEVELS = 8
 """A column with more values than this is taken for a covariate, and not for a condition."""
 _MOST_BINS, _MOST_TARGETS = 600, 30
+_LEAST_REACH = 0.25
 ALL_TRIALS = ""
 _GROUP = "factor", "level", "target"
 
@@ -87,6 +88,11 @@ class Averages:
         keys = [name for name in (*_GROUP, "bin_s") if name in rows.columns]
         values = pl.exclude(*keys, "participant", "trials")
         covariates = [name for part in self._parts for name in part.covariates]
+        if "bin_s" in keys:  # the end of a course would else be that of a few long trials
+            trials = pl.col("trials").sum().over(keys).alias("reach")
+            enough = pl.col("reach") >= _LEAST_REACH * pl.col("reach").max().over(_GROUP)
+            last = pl.col("bin_s").filter(enough).max().over(_GROUP)
+            rows = rows.with_columns(trials).filter(pl.col("bin_s") <= last).drop("reach")
         own = (
             rows.filter(~pl.col("factor").is_in(covariates))
             .filter(pl.col("level").n_unique().over("factor") <= MOST_LEVELS)

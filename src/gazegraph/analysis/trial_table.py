@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from gazegraph.errors import InputError, naming
-from gazegraph.files.tables import read_table
+from gazegraph.files.tables import Table, read_table
 from gazegraph.recordings.gaze_names import name_key
 from gazegraph.recordings.gaze_notes import FileTrial
 
@@ -40,7 +40,7 @@ def read_trials(path: Path, files: Sequence[tuple[Path, str]]) -> list[Listed]:
     else:
         start, end = np.zeros(len(table)), np.ones(len(table))
     names, people, labels, stimuli = (
-        table.strings(column) if column in table else [""] * len(table) for column in _NAMES
+        _labels(table, column) if column in table else [""] * len(table) for column in _NAMES
     )
     problems = {
         "lacks start_s or end_s": ~np.isfinite(start + end),
@@ -52,7 +52,7 @@ def read_trials(path: Path, files: Sequence[tuple[Path, str]]) -> list[Listed]:
         if wrong.any():
             raise InputError(f"{path}, row {wrong.argmax() + 1}: this trial {problem}")
     conditions = {
-        name: table.strings(key)
+        name: _labels(table, key)
         for key, name in zip(table.header.keys, table.header.names, strict=True)
         if key and key not in (*_NAMES, *_TIMES)
     }
@@ -77,6 +77,12 @@ def read_trials(path: Path, files: Sequence[tuple[Path, str]]) -> list[Listed]:
     if not any(each.trials for each in listed):
         raise InputError(f"{path} has no trial for these files; 'file' is such as {files[0][1]}")
     return listed
+
+
+def _labels(table: Table, column: str) -> list[str]:
+    """Labels that look the same must make one condition, however they were typed."""
+    cells = table.text(column).str.normalize("NFC")
+    return cells.str.replace_all("\N{NO-BREAK SPACE}", " ").to_list()
 
 
 def _name_any(cells: set[str], files: Sequence[tuple[Path, str]]) -> bool:

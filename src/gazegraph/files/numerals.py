@@ -90,8 +90,9 @@ def _decimal_mark(cells: pl.Series, table_marks: Callable[[], set[str]]) -> str 
 
 
 def _unusual(cells: pl.Series, words: Mapping[str, float]) -> pl.Series:
-    """Read padded numbers, words, typographic minus signs and grouped thousands."""
-    text = cells.str.strip_chars().str.to_lowercase().str.replace("\N{MINUS SIGN}", "-")
+    """Read padded or wide digits, words, typographic minus signs and grouped thousands."""
+    text = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
+    text = text.str.replace("\N{MINUS SIGN}", "-")
     grouped = text.str.contains(rf"{_SIGN}[1-9]\d{{0,2}}([,\s'\u2019]\d{{3}})+(\.\d*)?$")
     text = text.str.replace_all(r"[^-+.\d]", "").zip_with(grouped, text)
     text = text.str.replace(_WINDOWS_NAN, "nan")

@@ -21,7 +21,7 @@ _DOUBTFUL_RATE_HZ, _DOUBTFUL_SECONDS = 1500, 0.5
 _SHORTEST_TRIAL_SAMPLES = 3
 _RESTART_SHARE = 0.25
 _NEARLY_ALL, _MOST, _HARDLY_ANY = 0.9, 0.7, 0.01
-_LONGEST_EDGE_SECONDS, _LATEST_SECONDS = 60, 2**32
+_LONGEST_EDGE_SECONDS, _LATEST_SECONDS = 10, 2**32
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,10 @@ def read_clock(raw: RawGaze, options: GazeOptions) -> Clock:
     if not even[-1] > even[0]:
         raise InputError("its time does not advance; sort the rows by time")
     step = usual_step(even)
+    if step * GIVEN_RATES_HZ[1] < 1 - _RATE_TOLERANCE:
+        raise InputError(
+            f"most of its timestamps advance by only {step:.2g} s; check their decimal marks"
+        )
     if rate and not abs(step * rate - 1) < _RATE_TOLERANCE:
         raise InputError(f"its timestamps give {1 / step:.4g} Hz, not {rate:g}; omit --rate")
     return Clock(even, kept, latest - times > step / 2, per_second, restarts, offsets)

@@ -83,7 +83,8 @@ def _labelled(raw: RawGaze, clock: Clock, rows: Integers, by_column: bool) -> It
     """Start a trial wherever a label changes, or time or the tracker starts again."""
     labels, again = raw.labels, np.union1d(clock.restarts, np.searchsorted(rows, raw.blocks[1:]))
     firsts = np.searchsorted(rows, [each.row for each in labels]).astype(int)
-    cuts = np.unique(np.concatenate([[0], firsts, again]).astype(int).clip(max=len(rows) - 1))
+    cuts = np.unique(np.concatenate([[0], firsts, again]).astype(int))
+    cuts = cuts[cuts < len(rows)]
     times = [*clock.times[cuts].tolist(), inf]
     for index, latest in enumerate(np.searchsorted(firsts, cuts, side="right").tolist()):
         _, name, stimulus, condition = labels[latest - 1] if latest else Labels(0)
