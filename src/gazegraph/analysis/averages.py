@@ -74,30 +74,34 @@ class Sums:
 class Averages:
     """Tables by ``factor``, ``level`` and ``target``. The pupil's target is its unit."""
 
-    _parts: list[Sums] = field(default_factory=list)
+    _by_participant: dict[str, list[Sums]] = field(default_factory=dict)
 
     def add(self, sums: Sums) -> None:
-        self._parts.append(sums)
+        self._by_participant.setdefault(sums.participant, []).append(sums)
 
     def of(self, table: str) -> pl.DataFrame:
         """Return each value's mean, its standard error as ``<value>_se``, and ``participants``."""
-        rows: pl.DataFrame = pl.concat(
-            getattr(part, table).with_columns(participant=pl.lit(part.participant))
-            for part in self._parts
-        )
-        keys = [name for name in (*_GROUP, "bin_s") if name in rows.columns]
-        values = pl.exclude(*keys, "participant", "trials")
-        covariates = [name for part in self._parts for name in part.covariates]
+        people = list(self._by_participant.values())
+        keys = [name for name in (*_GROUP, "bin_s") if name in getattr(people[0][0], table).columns]
+        names = getattr(people[0][0], table).drop(*keys, "trials").columns
+        covariates = {name for parts in people for part in parts for name in part.covariates}
+        totals: list[pl.DataFrame] = []
+        for parts in people:  # one by one, so that memory does not grow with the study
+            own = pl.concat(getattr(part, table) for part in parts).group_by(keys).sum()
+            own = own.with_columns(pl.col(names) / pl.col("trials"), participants=1)
+            totals.append(own.with_columns(pl.col(names).pow(2).name.suffix("_se")))
+            total = pl.concat(totals).group_by(keys).sum()
+            many = total.filter(pl.col("level").n_unique().over("factor") > MOST_LEVELS)
+            covariates |= set(many["factor"])
+            totals = [total.filter(~pl.col("factor").is_in(list(covariates)))]
+        total, count = totals[0], pl.col("participants")
         if "bin_s" in keys:  # the end of a course would else be that of a few long trials
-            trials = pl.col("trials").sum().over(keys).alias("reach")
-            enough = pl.col("reach") >= _LEAST_REACH * pl.col("reach").max().over(_GROUP)
-            last = pl.col("bin_s").filter(enough).max().over(_GROUP)
-            rows = rows.with_columns(trials).filter(pl.col("bin_s") <= last).drop("reach")
-        own = (
-            rows.filter(~pl.col("factor").is_in(covariates))
-            .filter(pl.col("level").n_unique().over("factor") <= MOST_LEVELS)
-            .group_by(*keys, "participant")
-            .agg(values.sum() / pl.col("trials").sum())
-        )
-        error = (values.std() / pl.len().sqrt()).name.suffix("_se")
-        return own.group_by(keys).agg(values.mean(), error, participants=pl.len()).sort(keys)
+            enough = pl.col("trials") >= _LEAST_REACH * pl.col("trials").max()
+            total = total.filter(
+                pl.col("bin_s") <= pl.col("bin_s").filter(enough).max().over(_GROUP)
+            )
+        for name in names:
+            variance = (pl.col(f"{name}_se") - pl.col(name) ** 2 / count).clip(0) / (count - 1)
+            error = pl.when(count > 1).then((variance / count).sqrt())
+            total = total.with_columns(pl.col(name) / count, error.alias(f"{name}_se"))
+        return total.drop("trials").sort(keys)
