@@ -37,21 +37,27 @@
     suppress_iris: true
     # Views a second, at most (0.1 to 240)
     rate: 10.0
-    # Searches for faces a second, at most (0.1 to 240)
+    # Searches for faces a second; down to a quarter of that while none moves and nobody watches the
+    # view (0.1 to 240)
     search_rate: 2.0
 
 /**/eye_cropper:
   ros__parameters:
-    # Left, top, right and bottom (0 to 1) of the part of the wide image whose first face becomes
-    # the subject; all zero for what the narrow cameras see (0 to 1)
-    region: [0.0, 0.0, 0.0, 0.0]
     # What the JPEG crops may take; their quality follows (0.5 to 100)
     gigabytes_per_hour: 3.9
 
+/**/face_tracker:
+  ros__parameters:
+    # What the JPEG crops may take; their quality follows (0.5 to 100)
+    gigabytes_per_hour: 3.9
+    # Left, top, right and bottom (0 to 1) of the part of the picture in which the subject is
+    # chosen; all zero for what the narrow cameras see, or else the whole picture (0 to 1)
+    region: [0.0, 0.0, 0.0, 0.0]
+
 /**/gaze_estimator:
   ros__parameters:
-    # default learns the person's eye; paper assumes a textbook eye, as Chong et al. do (default,
-    # paper)
+    # default weighs all cues; paper takes the limbus of a textbook eye, as Chong et al. do
+    # (default, paper)
     method: "default"
 
 /**/gaze_mapper:
@@ -72,6 +78,15 @@
     # default fits sub-pixel edges; paper is Chong et al.'s Hough search and particle filter
     # (default, paper)
     method: "default"
+
+/**/lsl_bridge:
+  ros__parameters:
+    # The streams are called this, then Gaze, Events or Markers
+    name: "gazegraph"
+    # The name of the marker stream to record; empty records every stream of type Markers
+    markers_from: ""
+    # The graph's network:=, which must allow other computers
+    network: "local"
 
 /**/narrow_camera:
   ros__parameters:
@@ -140,11 +155,5 @@
     exposure: 0.0
     # Gain in the device's own units, or dB in the simulator; -1 keeps the camera's (-1 to 65535)
     gain: -1.0
-    # Pixels to ask of a device; 0 takes the calibration's (0 or more)
-    width: 0
-    # Pixels to ask of a device; 0 takes the calibration's (0 or more)
-    height: 0
     # A device's four-letter format, such as MJPG or GREY
     pixel_format: ""
-    # Play a video or folder again and again
-    loop: false

@@ -11,6 +11,7 @@ from gazegraph.corneal.anatomy import MEAN, SPREAD, Belief
 from gazegraph.corneal.profile import Profile
 from gazegraph.files.storage import write_yaml
 from gazegraph.graph import topics
+from gazegraph.graph.plugins import all_topics
 from gazegraph.messages.base import Side
 from gazegraph.messages.codec import serialize
 from gazegraph.messages.services import Empty, FileRequest, SessionRequest, Switch
@@ -80,9 +81,8 @@ def test_a_later_profile_holds_for_the_whole_session(corneal, tmp_path, gazegrap
     gazegraph("reprocess", corneal, "--profile", profile, "--from", "gaze_estimator", "--out", out)
     assert [m.document for m in messages(out, topics.PROFILE)] == [profile.read_text()]
     pairs = zip(messages(out, topics.GAZE), messages(corneal, topics.GAZE), strict=True)
-    from_eyes = [(new, old) for new, old in pairs if old.eyes and not old.eyes[0].status]
-    assert from_eyes
-    assert all(new.direction != old.direction for new, old in from_eyes)
+    changed = [new.direction != old.direction for new, old in pairs if not old.status]
+    assert sum(changed) > 0.8 * len(changed)  # the first frame's gaze is from appearance alone
 
 
 def test_screen_with_its_parameters_freezes_and_resets(screen, tmp_path, gazegraph):
@@ -105,7 +105,7 @@ def test_infrared_without_its_mapping_file_and_twice_over(tmp_path, gazegraph):
 def test_a_bag_of_nothing_but_camera_images(tmp_path, gazegraph):
     with simulation("corneal", tmp_path / "live") as rig:
         images = []
-        for topic in topics.BY_NAME.values():
+        for topic in all_topics().values():
             if topic.name.startswith(("wide/", "narrow/i", "narrow/c")):
                 rig.pipeline.listen(topic, lambda m, topic=topic: images.append((topic, m)))
         rig.run(0.2)

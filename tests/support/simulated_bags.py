@@ -8,8 +8,8 @@ import numpy as np
 from support.bags import START, at
 
 from gazegraph.graph import topics
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 from gazegraph.graph.pipeline import Pipeline
-from gazegraph.launching.launch_file import find_launch_file, read_launch_file
 from gazegraph.launching.simulated_rigs import simulated_rig
 from gazegraph.messages.base import Header, Status
 from gazegraph.messages.gaze import Gaze

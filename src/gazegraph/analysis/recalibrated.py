@@ -12,8 +12,9 @@ import polars as pl
 from gazegraph.analysis.anchors import AnchorTable, recorded_claims, shown_targets
 from gazegraph.arrays import Floats, Mask, angle_between
 from gazegraph.errors import InputError
+from gazegraph.files.headers import column_key
 from gazegraph.files.spread import Job
-from gazegraph.files.tables import column_key, write_table
+from gazegraph.files.tables import write_table
 from gazegraph.recalibration.attributes import vanishing_times
 from gazegraph.recalibration.distortion import extent
 from gazegraph.recalibration.evidence import Claim, Matcher

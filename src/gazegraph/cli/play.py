@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gazegraph.cli._bags import add_bag_options
 from gazegraph.cli.launch import interruption
-from gazegraph.launching.launch_file import LaunchDescription, NodeDescription
+from gazegraph.graph.launch_description import LaunchDescription, NodeDescription
 from gazegraph.launching.supervisor import Supervisor
 from gazegraph.nodes.context import require_ros
 from gazegraph.paths import ROS_PACKAGE

@@ -9,7 +9,7 @@ from gazegraph.errors import InputError
 from gazegraph.files.storage import Document, read_yaml
 from gazegraph.graph import topics
 from gazegraph.graph.calibrated import OWNER_KEY
-from gazegraph.graph.launch_file import read_parameters
+from gazegraph.graph.launch_description import read_parameters
 from gazegraph.graph.stage import stage_names
 from gazegraph.recordings.bag_reader import Bag
 

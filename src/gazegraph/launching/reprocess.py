@@ -18,7 +18,7 @@ from gazegraph.geometry.screen import ScreenGeometry, write_screen
 from gazegraph.graph import topics
 from gazegraph.graph.calibrated import CalibratedStage
 from gazegraph.graph.health import Level
-from gazegraph.graph.launch_file import stage_parameters
+from gazegraph.graph.launch_description import stage_parameters
 from gazegraph.graph.pipeline import Pipeline
 from gazegraph.graph.rigs import find_rig
 from gazegraph.graph.stage import Stage, in_flow_order, stage_type
