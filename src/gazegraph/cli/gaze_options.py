@@ -2,6 +2,7 @@
 
 import argparse
 import math
+from collections.abc import Callable
 from pathlib import Path
 
 from gazegraph.geometry.screen import parse_size, read_screen
@@ -34,10 +35,14 @@ def add_gaze_options(parser: argparse.ArgumentParser, files: bool = True) -> Non
     )
     add("--origin", choices=ORIGINS, help="where gaze at (0, 0) lies")
     add("--y-axis", choices=Y_AXES, help="which way y counts")
-    about = "for any other table, such as time=Clock, x=GazeH and y=GazeV"
-    add("--column", type=_column, action="append", metavar="PLAIN=OWN", help=about)
+    add_column_option(add)
     add("--eye", choices=EYES, default="both", help="whose gaze to take; both are averaged")
     add("--topic", choices=GAZE_TOPICS, help="of a bag; by default the first of these that it has")
+
+
+def add_column_option(add: Callable[..., object]) -> None:
+    about = "what a column means, such as time=Clock, x=GazeH, y=GazeV or stimulus=Image"
+    add("--column", type=_column, action="append", default=[], metavar="PLAIN=OWN", help=about)
 
 
 def gaze_options(arguments: argparse.Namespace) -> GazeOptions:
@@ -47,7 +52,7 @@ def gaze_options(arguments: argparse.Namespace) -> GazeOptions:
         **{name: getattr(arguments, name) for name in (*same, "topic")},
         screen=read_screen(arguments.screen) if arguments.screen else None,
         rate_hz=arguments.rate,
-        columns=dict(arguments.column or ()) or None,
+        columns=dict(arguments.column) or None,
     )
 
 

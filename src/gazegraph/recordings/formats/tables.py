@@ -1,7 +1,7 @@
 """Read the samples of a gaze table of any known layout, a part at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -56,10 +56,15 @@ def has_samples(path: Path, options: GazeOptions) -> bool:
     )
 
 
+def all_cells(header: Header) -> Iterator[pl.DataFrame]:
+    """Yield every column, a part at a time, under its number."""
+    numbered = replace(header, keys=[str(index) for index in range(len(header.keys))])
+    return (part.cells for part in read_parts(numbered, numbered.keys, is_log=True))
+
+
 def as_written(header: Header) -> pl.DataFrame:
     """Return a table's cells under their own names, made unique; nameless empty columns go."""
-    numbered = replace(header, keys=[str(index) for index in range(len(header.keys))])
-    cells = pl.concat(part.cells for part in read_parts(numbered, numbered.keys, is_log=True))
+    cells = pl.concat(all_cells(header))
     columns: dict[str, pl.Series] = {}
     for name, column in zip(header.names, cells, strict=True):
         if name or column.null_count() < len(column):
@@ -117,7 +122,7 @@ def read_samples(parts: Iterable[Table], columns: GazeColumns) -> RawGaze:
         people |= rows.names(columns.participant)
         recordings |= rows.names(columns.recording)
         if len(people) > 1 or len(recordings) > 1:
-            raise InputError(f"{path} holds several recordings; export one file for each")
+            raise InputError(f"{path} holds several recordings; part them with gazegraph split")
         if sum(map(len, pieces["time"])) > MAX_SAMPLES:
             raise InputError(f"{path} has more than {MAX_SAMPLES} samples; split it")
     arrays = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
