@@ -87,6 +87,8 @@ def measure(data: Path) -> list[Figure]:
             costs[f"report, {count} files"] = command_cost(
                 "report", study, *options, trials, "--out", folder / "r.html"
             )
+    small, large = (costs[f"report, {count} files"][1] for count in STUDIES)
+    figures.append(Figure("memory for ten times the files", large / small, "x", at_most=1.3))
     for name, (seconds, megabytes) in costs.items():
         figures += [
             Figure(f"{name} | CPU", seconds, "s"),

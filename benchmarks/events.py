@@ -6,14 +6,15 @@ and colleagues; one coder; 1000 Hz). None is from a Tobii. Kappa is Cohen's, ove
 two events match if their intersection is a fifth of their union. Both are means over the coders.
 
 All four sets fit the default's weights, and Lund its pursuit thresholds. **Left out** scores each
-person with constants fitted to the others alone; *shipped* is no such test. The method's form and
-its other, round constants were chosen with all the sets in view. The peer is REMoDNaV 1.1.2 with
-its defaults. Slower rates are all Lund's 500 Hz trials of pictures and films, thinned.
+person with constants fitted to the others alone. The method's form and its other, round constants
+were chosen with all the sets in view. The peer is REMoDNaV 1.1.2 with its defaults. Slower rates
+are all Lund's 500 Hz trials of pictures and films, thinned.
 
 From file to events, the peer is pymovements 0.28: it reads, converts to degrees, takes velocities,
 runs I-VT and Engbert's saccade detector, and gives each event's amplitude, peak speed and place, as
-our table does. The files are a real EyeLink ASC, and lookAtPoint's samples as one CSV. The live
-figure and the hour through the command are simulated.
+our table does. Without those measures it gives only times, and the lead is smaller. The files are a
+real EyeLink ASC, and lookAtPoint's samples as one CSV. The live figure and the hour through the
+command are simulated.
 """
 
 import logging
@@ -79,7 +80,6 @@ def accuracy(trials: list[Trial]) -> Iterator[Figure]:
     detectors: dict[str, Detector] = {
         LEFT_OUT: left_out,
         "REMoDNaV": remodnav,
-        "default, shipped": our_labels,
         "paper": partial(our_labels, method="paper"),
     }
     groups = {t.group: [each for each in trials if each.group == t.group] for t in trials}
@@ -95,7 +95,7 @@ def accuracy(trials: list[Trial]) -> Iterator[Figure]:
             for score, value, limit in zip(("F1", "kappa"), scores, limits, strict=True):
                 yield Figure(f"saccade {score}, {name} | {method}", value, at_least=limit)
         labels = [each for name in ("pictures", "films", "dots") for each in found[name]]
-        for kind in ("fixation", "pursuit", "pso"):
+        for kind in ("fixation", "pursuit", "pso") if method != "paper" else ():
             yield Figure(f"{kind} kappa, all of Lund | {method}", agreement(labels, lund, kind)[0])
 
 
