@@ -7,13 +7,7 @@ from typing import Any
 
 from gazegraph.errors import InputError
 from gazegraph.files.storage import Document, read_yaml, refusing_damage
-from gazegraph.graph.launch_description import (  # noqa: F401
-    Argument,
-    LaunchDescription,
-    NodeDescription,
-    read_parameters,
-    stage_parameters,
-)
+from gazegraph.graph.launch_description import Argument, LaunchDescription
 from gazegraph.graph.launch_reader import LaunchReader
 from gazegraph.graph.plugins import launch_folders
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from gazegraph.messages.attention import Attention, Look, Targets, TransformStamped
 from gazegraph.messages.base import Message
@@ -88,7 +88,3 @@ SETTINGS = Topic("settings", Settings, Delivery.LATCHED)
 PLAYBACK = Topic("playback", Playback, Delivery.LATCHED)
 TERMS = Topic("terms", Terms, Delivery.LATCHED)
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray)
-
-BY_NAME: dict[str, Topic[Any]] = {
-    topic.name: topic for topic in list(globals().values()) if isinstance(topic, Topic)
-}
