@@ -2,8 +2,8 @@
 
 Each eye is resampled into a window of 800 x 600 pixels, off centre, with a radius within 10 % of
 the 110 that both finders are told. The peer is Daugman's operator in cheshm 2.5.0, over the same
-centres and radii in steps of 3 pixels. It does better on a picture reduced to a third, so its errors
-are those. Errors are in % of the radius, and no answer or an error over 25 % is a failure.
+centres and radii in steps of 3 pixels. Its errors are those on a picture reduced to a third, where
+it does better. Errors are in % of the radius, and no answer or an error over 25 % is a failure.
 
 All sets but the last are real, and the network was trained on none of these eyes. The portraits are
 everyday photographs with their authors' outlines (ShoGan20's Pupil-Iris-Segmentor); the London and
@@ -21,7 +21,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from harness import Figure, command_cost, cpu_seconds, people
-from labelled_eyes import HEIGHT, OFF_CENTRE, RADIUS, WIDTH, LabelledEye, load
+from labelled_eyes import OFF_CENTRE, RADIUS, LabelledEye, load
 
 from gazegraph.corneal.limbus.finder import EdgeFinder, find_any_size
 from gazegraph.geometry.ellipse import circle, moved

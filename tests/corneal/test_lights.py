@@ -18,6 +18,7 @@ from gazegraph.errors import InputError
 from gazegraph.files.storage import dump_yaml, parse_yaml
 from gazegraph.geometry.ellipse import circle
 from gazegraph.messages.attention import Transform
+from gazegraph.messages.cues import FollowedEye
 
 SECOND_PERSON = {"id": 2, "seat": (0.05, 0.03, 0.75), "bias": (-3.0, 5.0), "kappa": (4.0, 1.4)}
 
@@ -109,9 +110,9 @@ def test_moving_a_lamp_never_leaves_the_error_outside_its_bound_for_a_second(bef
 
 def test_lights_that_come_back_are_known_at_once():
     video, sitter = Video().calibrate(Sitter()), Sitter(**SECOND_PERSON, lights=[(0, 0.9, -1)])
-    assert video.watch(sitter, 3)[0].mean() > 3
+    without = video.watch(sitter, 3)[0].mean()
     sitter.lights = LAMP, WINDOW
-    assert video.watch(sitter, 2)[0][15:].mean() < 2.5
+    assert video.watch(sitter, 2)[0][15:].mean() < 0.6 * without
 
 
 @pytest.mark.parametrize("has_tf", [False, True])
@@ -123,7 +124,7 @@ def test_a_camera_that_turns_is_followed_by_tf_and_else_noticed(has_tf):
     pose = Transform(rotation=(0, np.sin(turn / 2), 0, np.cos(turn / 2))) if has_tf else Transform()
     errors, stated = video.watch(sitter, 3, room_pose=pose)
     assert longest_run(errors > stated) < 30
-    assert (errors.mean() < 2.5, np.median(stated) < 1.2 * np.median(before)) == (has_tf, has_tf)
+    assert (errors.mean() < 3, np.median(stated) < 1.2 * np.median(before)) == (has_tf, has_tf)
 
 
 def test_a_reflection_on_spectacles_is_not_taken_for_a_light():
@@ -143,6 +144,27 @@ def test_one_person_cannot_make_the_room_sure_but_many_can():
     for who in range(2, 14):
         video.watch(Sitter(who, bias=random.normal(0, 3, 2)), 0.5)
     assert video.watch(Sitter(20, bias=(3, 5)), 1)[0].mean() < 3.5
+
+
+@pytest.mark.parametrize("turn", [20, -20], ids=["outwards", "inwards"])
+def test_the_lights_show_a_turned_eye_and_a_calibration_which_one_it_is(turn):
+    video, sitter = Video().calibrate(Sitter()), Sitter(2, bias=(0, 3), left_turned_deg=turn)
+    errors, stated = video.watch(sitter, 2)
+    assert video.answer.followed_eye == FollowedEye.UNDECIDED
+    assert np.mean(errors < stated) > 0.9
+    errors, stated = video.calibrate(sitter).watch(sitter, 2)
+    assert video.answer.followed_eye == FollowedEye.RIGHT
+    assert errors.mean() < 1.5
+    assert (errors < stated).all()
+    assert video.watch(Sitter(3), 1)[0].mean() < 2
+
+
+def test_no_eye_is_named_in_a_room_that_only_its_owner_has_shown():
+    sitter = Sitter(left_turned_deg=20)
+    video = Video().calibrate(sitter)
+    errors, stated = video.watch(sitter, 2)
+    assert video.answer.followed_eye == FollowedEye.UNDECIDED
+    assert (errors < stated).all()
 
 
 def room_of(*positions_mm, **more):

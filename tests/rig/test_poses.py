@@ -11,7 +11,9 @@ from support.live import live_graph
 
 from gazegraph.errors import InputError
 from gazegraph.graph import topics
+from gazegraph.messages.base import Status
 from gazegraph.messages.images import from_array
+from gazegraph.messages.people import People
 from gazegraph.paths import share_directory
 from gazegraph.rig import target
 from gazegraph.rig.poses import PoseSurvey, place_target
@@ -109,6 +111,8 @@ def test_the_command_surveys_a_running_graph(gazegraph, tmp_path, monkeypatch):
 
     def hold_target(client):
         place, stamp = PLACES[int(time.monotonic() / 1.2) % len(PLACES)], time.time_ns()
+        info = RIG.wide.camera_info(stamp)
+        client.send(topics.PEOPLE, People(info.header, Status.NO_FACE, info))
         for name, camera, images, infos in cameras:
             client.send(infos, info := camera.camera_info(stamp))
             client.send(images, from_array(info.header, picture(name, place)))

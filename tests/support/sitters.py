@@ -36,6 +36,7 @@ class Sitter:
     lights: tuple = (LAMP, WINDOW)
     glare: bool = False
     yaw_deg: float = 0.0
+    left_turned_deg: float = 0.0
     camera: np.ndarray = field(default_factory=lambda: np.eye(3))
     """Turns the room's points into the camera's frame."""
 
@@ -51,7 +52,9 @@ class Sitter:
     def glimpse(self, look, frame=None):
         """Return a still, or a frame of a video."""
         header, seat = Header(SECOND + FRAME * (frame or 0), "camera"), self.camera @ self.seat
-        read = 0.88 * np.array(look) + self.bias + (0.05 * self.yaw_deg, 0)
+        read = (
+            0.88 * np.array(look) + self.bias + (0.05 * self.yaw_deg + self.left_turned_deg / 2, 0)
+        )
         direction = self.truth(read + self._random.normal(0, 0.7, 2))
         person = Person(self.id, Status.VALID, head=Pose(triple(seat)), eye_spacing=190.0)
         person.head_yaw, person.head_pitch = np.radians(self.yaw_deg), 0.0
@@ -69,6 +72,7 @@ class Sitter:
         )
 
     def _limbus(self, side, look):
+        look = look[0] + self.left_turned_deg * (side == Side.LEFT), look[1]
         nasal = 1 if side == Side.RIGHT else -1
         middle = self.seat - np.array([nasal * 0.0315, 0, 0])
         visual = unit(self.seat + 0.8 * towards(*look) - middle)

@@ -12,7 +12,10 @@ _WELL_KNOWN = math.radians(2.2)
 _EYES = {
     FollowedEye.LEFT: "the right eye was turned away at calibration, so the left one is followed",
     FollowedEye.RIGHT: "the left eye was turned away at calibration, so the right one is followed",
-    FollowedEye.UNDECIDED: "the eyes point apart; calibrate, to find the one that fixates",
+    FollowedEye.UNDECIDED: (
+        "the eyes point apart; calibrate, to find the one that fixates (with small irises, "
+        "after someone else has)"
+    ),
 }
 
 

@@ -23,18 +23,24 @@ class EyeAngles(NamedTuple):
     variances: Floats
 
 
+class Agreement(NamedTuple):
+    """Which eye is followed, and the variances that reach both if that is undecided."""
+
+    followed: FollowedEye = FollowedEye.BOTH
+    doubt: Floats = np.zeros(2)
+
+
 class Shares(NamedTuple):
-    """How much each eye counts, and the variances that their disagreement adds."""
+    """How much each eye counts."""
 
     weights: dict[Side, float]
-    doubt: Floats
-    followed: FollowedEye
+    agreement: Agreement
 
 
 def share_out(eyes: dict[Side, EyeAngles], fixating: Side | None) -> Shares:
     """Weigh the eyes. `fixating` is the one to follow if calibration showed the other turned."""
     if fixating is not None and fixating in eyes:
-        return Shares({fixating: 1.0}, np.zeros(2), FollowedEye(fixating))
+        return Shares({fixating: 1.0}, Agreement(FollowedEye(fixating)))
     closeness = {side: 1 / (e.variances.mean() ** 2 + _EVEN_SHARE**4) for side, e in eyes.items()}
     weights = {side: float(value / sum(closeness.values())) for side, value in closeness.items()}
     if len(eyes) == len(Side):
@@ -42,5 +48,5 @@ def share_out(eyes: dict[Side, EyeAngles], fixating: Side | None) -> Shares:
         vergence = right.angles - left.angles
         excess = vergence - np.clip(vergence, _LEAST_VERGENCE, _MOST_VERGENCE)
         if np.any(excess**2 > _DISAGREEING_SIGMAS**2 * (left.variances + right.variances)):
-            return Shares(weights, (vergence / 2) ** 2, FollowedEye.UNDECIDED)
-    return Shares(weights, np.zeros(2), FollowedEye.BOTH)
+            return Shares(weights, Agreement(FollowedEye.UNDECIDED, (vergence / 2) ** 2))
+    return Shares(weights, Agreement())

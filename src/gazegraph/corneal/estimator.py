@@ -8,11 +8,11 @@ import numpy as np
 from gazegraph.arrays import Floats
 from gazegraph.corneal.calibration import Calibrated, Fixation, calibrate
 from gazegraph.corneal.glimpses import Glimpse
+from gazegraph.corneal.lights.known_looks import KnownLooks
 from gazegraph.corneal.lights.room import Room
-from gazegraph.corneal.lights.spots import limbus_from_camera
 from gazegraph.corneal.profile import Profile
-from gazegraph.corneal.sightline import Sightline
 from gazegraph.corneal.sitter import Answer, Sitter, spots_of
+from gazegraph.messages.base import Side
 
 _MOST_STRANGERS = 64
 """Of the people without a profile, so many are remembered."""
@@ -66,10 +66,11 @@ class Estimator:
         fixations = [Fixation(look[0], np.asarray(look[1], float), *look[2:]) for look in looks]
         result = calibrate(fixations, self._method)
         trusted = [look for look, kept in zip(fixations, result.kept, strict=True) if kept]
-        self.adopt(who, result.profile)
-        self._looks[who] = [look for look in trusted if look.has_target]
-        offset = self._teach_lights(who)
-        return replace(result, profile=replace(result.profile, lights_offset=offset))
+        self._looks[who], profile = [look for look in trusted if look.has_target], result.profile
+        if profile.fixating is None and not profile.eyes:
+            profile = replace(profile, fixating=self._known_looks(who, None).fixating())
+        self._sitters[who] = Sitter(who, profile, self.room, self._method)
+        return replace(result, profile=replace(profile, lights_offset=self._teach_lights(who)))
 
     def study(self, glimpses: Sequence[Glimpse]) -> None:
         """Learn from a whole file beforehand, and no more while estimating."""
@@ -96,18 +97,12 @@ class Estimator:
                 self.forget(who)
         return sitter.answer(glimpse, learns=not self._has_studied)
 
+    def _known_looks(self, who: int, fixating: Side | None) -> KnownLooks:
+        looks = [(f.glimpse, spots_of(f.glimpse, fixating), f.target) for f in self._looks[who]]
+        return KnownLooks(who, self.room, looks)
+
     def _teach_lights(self, who: int) -> Floats | None:
-        looks, sitter = [], self.sitter(who)
-        for look in self._looks[who]:
-            if limbi := look.glimpse.found().values():
-                eyes = [limbus_from_camera(eye) + eye.view.camera_pose.position for eye in limbi]
-                origin = np.mean(eyes, axis=0)
-                looks.append(
-                    (
-                        Sightline(origin).angles(look.target - origin),
-                        spots_of(look.glimpse, sitter.fixating),
-                    )
-                )
-        offset = sitter.lights.offset_of_looks(looks)
+        sitter = self.sitter(who)
+        offset = self._known_looks(who, sitter.fixating).offset()
         sitter.lights.set_looks(offset)
         return offset

@@ -9,7 +9,7 @@ import numpy as np
 from gazegraph.arrays import Floats, triple, unit
 from gazegraph.corneal import accuracy, eye_poses
 from gazegraph.corneal.appearance_cue import appearance_cue
-from gazegraph.corneal.binocular import EyeAngles, Shares, share_out
+from gazegraph.corneal.binocular import Agreement, EyeAngles, Shares, share_out
 from gazegraph.corneal.cues import Cue, weighed
 from gazegraph.corneal.glimpses import Glimpse
 from gazegraph.corneal.holding import Hold
@@ -88,9 +88,9 @@ class Sitter:
             eyes = [EyeGaze(eye.view.side, eye.status or status) for eye in glimpse.limbi]
             return Answer(Gaze(glimpse.header, status, eyes=eyes, person=glimpse.who))
 
-        cues, followed = [], FollowedEye.BOTH
+        cues, agreement = [], Agreement()
         if readings:
-            origin, shape, followed = self._shape_cue(glimpse, readings)
+            origin, shape, agreement = self._shape_cue(glimpse, readings)
             cues.append(shape)
         elif face:
             origin = np.array(face.head.position)
@@ -101,7 +101,8 @@ class Sitter:
         if not self._is_paper and cue.weights.get("head", 0) < 1:
             spots = partial(spots_of, glimpse, self.fixating)
             cue = self.lights.refine(cue, spots, glimpse.stamp, learns=learns)
-            followed = self.lights.followed if followed == FollowedEye.BOTH else followed
+            if agreement.followed == FollowedEye.BOTH:
+                agreement = self.lights.agreement
 
         direction = sightline.direction(cue.angles)
         if not self._is_close(glimpse):
@@ -109,11 +110,14 @@ class Sitter:
         turn = direction - sightline.direction(cues[0].angles)
         eyes = _eyes(glimpse, readings, origin, direction, turn)
         first = next((eye for eye in eyes if math.isfinite(eye.reflection_u)), None)
-        error95 = accuracy.error95_of(cue.variances + _lens_doubt(glimpse, origin))
+        # The appearance, too, lies between eyes that point apart, so it cannot narrow that doubt.
+        variances = np.maximum(cue.variances, agreement.doubt)
+        error95 = accuracy.error95_of(variances + _lens_doubt(glimpse, origin))
         gaze = Gaze(glimpse.header, Status.VALID, triple(origin), triple(direction), error95)
         gaze.eyes, gaze.person = eyes, glimpse.who
         if first:
             gaze.reflection_u, gaze.reflection_v = first.reflection_u, first.reflection_v
+        followed = agreement.followed if self.fixating is None else FollowedEye(self.fixating)
         return Answer(gaze, cue.weights, followed, self.lights.trouble)
 
     def _is_close(self, glimpse: Glimpse) -> bool:
@@ -131,7 +135,7 @@ class Sitter:
 
     def _shape_cue(
         self, glimpse: Glimpse, readings: dict[Side, ShapeReading]
-    ) -> tuple[Floats, Cue, FollowedEye]:
+    ) -> tuple[Floats, Cue, Agreement]:
         """Origins and directions share their weights, so the ray meets the point of fixation."""
         sightline = Sightline(next(iter(readings.values())).cornea)
         shares = share_out(
@@ -149,11 +153,11 @@ class Sitter:
         cue = Cue(
             Sightline(origin).angles(direction),
             np.full(2, bias),
-            noise + shares.doubt + self._shape_doubt(glimpse, shares),
+            noise + shares.agreement.doubt + self._shape_doubt(glimpse, shares),
             {"shape": 1.0},
             wild=_CHECKED_SHAPE_WILD if is_checked else _SHAPE_WILD,
         )
-        return origin, cue, shares.followed
+        return origin, cue, shares.agreement
 
     def _shape_doubt(self, glimpse: Glimpse, shares: Shares) -> float:
         if self._is_paper:

@@ -1,12 +1,12 @@
 """Refining one person's gaze by the room's lights, and teaching the room from it."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from gazegraph.arrays import Floats
 from gazegraph.corneal import accuracy
+from gazegraph.corneal.binocular import Agreement
 from gazegraph.corneal.cues import Cue
 from gazegraph.corneal.lights.comparison import Comparison
 from gazegraph.corneal.lights.matching import LIKELY, Light, match
@@ -15,13 +15,10 @@ from gazegraph.corneal.lights.reading import ONE_EYE, Reading, fused, read, with
 from gazegraph.corneal.lights.room import Room
 from gazegraph.corneal.lights.spots import Spots
 from gazegraph.messages.base import SECOND, Side
-from gazegraph.messages.cues import FollowedEye
 
 _LESSON, _LESSON_IN_LOOKS = SECOND // 5, 0.5
 """A video teaches only this often, and a fixation lasts for about two lessons."""
 _SELDOM_USED = 0.03
-_FIXATION = np.full(2, math.radians(0.3) ** 2)
-_TRIMMED_SHARE = 0.25
 _LIGHTS_NOISE = float(np.sum(accuracy.LIGHTS_NOISE**2))
 
 
@@ -36,7 +33,7 @@ class LightsReader:
         self._pattern: Pattern | None = None
         self._taught_at = -_LESSON
         self.in_use: list[Light] = []
-        self.followed = FollowedEye.BOTH
+        self.agreement = Agreement()
         self.trouble = ""
         """Why known lights were doubted at the last lesson."""
 
@@ -63,25 +60,8 @@ class LightsReader:
             return fused(other, reading, expected, watch.doubt)
         return without_bias(other, expected.biases, watch.doubt) if comparison.has_frames else other
 
-    def offset_of_looks(self, looks: Sequence[tuple[Floats, list[Spots]]]) -> Floats | None:
-        """Return how the lights in use miss true angles: across, down, and in how many looks."""
-        readings = []
-        for pattern in self._room.patterns[:1]:
-            for angles, eyes in looks:
-                truth, afresh = (
-                    Cue(angles, _FIXATION, _FIXATION, {}),
-                    Comparison(self._who, pattern),
-                )
-                if eyes:
-                    readings.append(read(pattern.steady, eyes, truth, afresh.expect(truth, eyes)))
-        shifts = np.sort([reading.shift for reading in readings if reading], axis=0)
-        if not len(shifts):
-            return None
-        cut = int(_TRIMMED_SHARE * len(shifts))
-        return np.append(shifts[cut : len(shifts) - cut].mean(axis=0), len(shifts))
-
     def set_looks(self, offset: Floats | None) -> None:
-        """Teach the pattern in use what `offset_of_looks` found."""
+        """Teach the pattern in use what `KnownLooks.offset` found."""
         if offset is not None and self._room.patterns:
             pattern = self._room.patterns[0]
             self._looks[pattern], self._comparisons = offset, {}
@@ -98,7 +78,7 @@ class LightsReader:
     ) -> Reading | None:
         """Choose the pattern that explains the frame best, and learn from it."""
         self._taught_at, worth = stamp or 0, 1.0 if stamp is None else _LESSON_IN_LOOKS
-        self.in_use, self.followed, self.trouble = [], FollowedEye.BOTH, ""
+        self.in_use, self.agreement, self.trouble = [], Agreement(), ""
         options = []
         for pattern in self._room.patterns if eyes else ():
             comparison = self._comparison(pattern, other)
@@ -115,7 +95,7 @@ class LightsReader:
         if not options:
             return None
         _, comparison, reading = max(options, key=lambda option: option[0])
-        self._pattern, self.followed = comparison.pattern, reading.followed
+        self._pattern, self.agreement = comparison.pattern, reading.agreement
         self.in_use = [light for _, found in reading.matches for light in found.lights]
         if learns:
             comparison.glare.add(other.angles, reading.shift, worth)

@@ -8,13 +8,12 @@ import numpy as np
 
 from gazegraph.arrays import Floats
 from gazegraph.corneal import accuracy
-from gazegraph.corneal.binocular import EyeAngles, share_out
+from gazegraph.corneal.binocular import Agreement, EyeAngles, share_out
 from gazegraph.corneal.cues import Cue, shared
 from gazegraph.corneal.lights.comparison import Biases, Expectation
 from gazegraph.corneal.lights.matching import LIKELY, Light, Match, match
 from gazegraph.corneal.lights.spots import Spots
 from gazegraph.messages.base import Side
-from gazegraph.messages.cues import FollowedEye
 
 ONE_EYE = np.radians([1.5, 0.8]) ** 2
 """What both eyes would cancel: the person's kappa, and vergence at an unknown distance."""
@@ -30,7 +29,7 @@ class Reading:
     shift: Floats
     noise: Floats
     matches: list[tuple[Spots, Match]]
-    followed: FollowedEye
+    agreement: Agreement
 
     @property
     def chance(self) -> float:
@@ -58,7 +57,7 @@ def read(
     if not matches:
         return None
     (first, one), (_, two) = matches[0], matches[-1]
-    noise, followed = (one.scatter + two.scatter) / 2, FollowedEye.BOTH
+    noise, agreement = (one.scatter + two.scatter) / 2, Agreement()
     if len(matches) == 1:
         shift, noise = one.shift - expected.lone_offset(first.side), noise + alone
     else:
@@ -67,9 +66,9 @@ def read(
             eye.side: EyeAngles(np.add(found.shift / cosines, (eye.convergence, 0)), alone)
             for eye, found in matches
         }
-        _, doubt, followed = share_out(angles, None)
-        shift, noise = (one.shift + two.shift) / 2, noise + usual + doubt
-    return Reading(shift / cosines, noise / cosines**2, matches, followed)
+        agreement = share_out(angles, None).agreement
+        shift, noise = (one.shift + two.shift) / 2, noise + usual + agreement.doubt
+    return Reading(shift / cosines, noise / cosines**2, matches, agreement)
 
 
 def without_bias(other: Cue, biases: Biases, doubt: Floats) -> Cue:
