@@ -1,6 +1,8 @@
 """Studies of gaze files and of `track`'s results; see `support.studies.write_study`."""
 
 import json
+import shutil
+import subprocess
 
 import cv2
 import numpy as np
@@ -13,6 +15,7 @@ from gazegraph.errors import InputError
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions
 
+VALIDATOR = "bids-validator-deno"
 LEFT = {"targets": {"left": {"screen": [0, 0, 0.5, 1]}}}
 
 
@@ -205,6 +208,21 @@ def test_bids_reads_back_with_its_trials(tmp_path, gazegraph):
     )
     source = read_gaze_file(words[0] / "P1/gaze.csv", GazeOptions(**SIZES))
     assert read_gaze_file(stem.with_suffix(".tsv.gz")).degrees == pytest.approx(source.degrees)
+
+
+def test_gaze_far_from_a_camera_reads_back_from_bids(tmp_path, gazegraph):
+    root = tmp_path / "bids"
+    gazegraph("export", write_track(tmp_path / "a.csv"), "--out", tmp_path / "out", "--bids", root)
+    aside = read_gaze_file(next(root.glob("sub-*person2/beh/*_physio.tsv.gz")))
+    assert abs(np.nanmedian(aside.degrees[:, 0])) == pytest.approx(np.degrees(np.arcsin(0.8)))
+
+
+@pytest.mark.skipif(not shutil.which(VALIDATOR), reason=f"needs pip install {VALIDATOR}")
+def test_the_official_validator_accepts_the_data_set(tmp_path, gazegraph):
+    root = tmp_path / "bids"
+    gazegraph("export", *write_study(tmp_path), *GEOMETRY, "--out", tmp_path / "a", "--bids", root)
+    result = subprocess.run([VALIDATOR, root], capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stdout
 
 
 def test_pictures_lie_over_the_stimulus(tmp_path, gazegraph):

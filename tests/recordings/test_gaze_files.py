@@ -151,6 +151,17 @@ def test_a_makers_table_takes_its_labels_from_the_columns_named(read):
         read(text, GazeOptions(columns={"stimulus": "Picture"}))
 
 
+def test_columns_that_are_named_count_beside_the_messages(read):
+    text = (
+        "Recording timestamp,Event,Event value,Gaze point X,Gaze point Y,Age,Media\n"
+        "0,TextStart,hello,,,9m,\n1,,,5,5,9m,a.png\n11,,,5,5,9m,b.png\n"
+    )
+    (trial,) = read(text, GazeOptions(columns={"condition": "Age"})).trials
+    assert (trial.stimulus, trial.conditions) == ("hello", {"condition": "9m"})
+    trials = read(text, GazeOptions(columns={"stimulus": "Media"})).trials
+    assert [each.stimulus for each in trials] == ["a.png", "b.png"]
+
+
 def test_an_export_gives_its_own_geometry_unless_overruled(read):
     text = (
         "Recording timestamp,Gaze point X,Gaze point Y,Recording resolution width,"
@@ -160,6 +171,11 @@ def test_an_export_gives_its_own_geometry_unless_overruled(read):
     assert read(text, GazeOptions(screen=SCREEN, distance_mm=700)).screen.distance == 0.7
     with pytest.raises(InputError, match="give --screen-mm WxH, or"):
         _ = read(text, GazeOptions()).degrees
+
+
+def test_a_pupil_in_millimetres_has_no_thousands(read):
+    text = "Recording timestamp\tGaze point X\tGaze point Y\tPupil diameter left\n"
+    assert read(text + "0\t5\t5\t3,214\n8\t5\t5\t3,220\n").pupil == pytest.approx([3.214, 3.22])
 
 
 def test_options_settle_what_a_file_leaves_open(read):

@@ -24,7 +24,7 @@ _BEYOND_ANY_GAZE = {"screen": 9, "norm": 19, "height": 19, "deg": 99}
 _BEYOND_ANY_PIXEL = 9999
 _LOST_MARKS = -999, -99.9
 _SMALLEST_RESOLUTION = 480
-_LARGEST_FRACTION, _LARGEST_DEGREES = 3, 50
+_LARGEST_FRACTION, _LARGEST_DEGREES, _SIDEWAYS = 3, 50, 90
 _LEAST_FRACTION = 0.02
 _NEGATIVE_SHARE, _BEYOND_SHARE, _FAR_BEYOND = 0.25, 0.5, 1.25
 _HELD_SHARE = 0.2
@@ -76,9 +76,7 @@ def _checked_unit(some: Floats, unit: str | None) -> str:
     usual, large = np.quantile(np.maximum(np.abs(some[:, 0]), np.abs(some[:, 1])), [0.5, 0.95])
     if large < {None: _LARGEST_DEGREES, "px": _LARGEST_FRACTION}.get(unit, 0):
         raise InputError(f"its gaze stays under {large:.2g}, too little for pixels; {_SAY_UNIT}")
-    if unit in _BEYOND_ANY_GAZE and usual > (
-        _LARGEST_DEGREES if unit == "deg" else _LARGEST_FRACTION
-    ):
+    if unit in _BEYOND_ANY_GAZE and usual > (_SIDEWAYS if unit == "deg" else _LARGEST_FRACTION):
         due = "degrees" if unit == "deg" else "fractions of the screen"
         raise InputError(
             f"its gaze should be in {due}, but is about {usual:.0f}; if that is pixels, "

@@ -9,7 +9,7 @@ import polars as pl
 from gazegraph.arrays import Floats, Mask
 from gazegraph.errors import InputError
 from gazegraph.files.cells import is_damage_slight
-from gazegraph.files.numerals import Reading
+from gazegraph.files.numerals import Reading, read_numbers
 from gazegraph.files.tables import Table
 from gazegraph.recordings.formats.columns import GazeColumns
 from gazegraph.recordings.formats.layout import FLAGS
@@ -71,8 +71,8 @@ class Rows:
                 self._numbers(keys, 3) + 0 * arrays[e][:, :1] for e, keys in columns.origin.items()
             ]
             arrays["origin"] = (np.mean(places, axis=0) / _MM_PER_METRE).astype(np.float32)
-        for eye, keys in columns.pupil.items():
-            arrays[f"{eye} pupil"] = self._numbers(keys, 1)[:, 0].astype(np.float32)
+        for eye, (key,) in columns.pupil.items():
+            arrays[f"{eye} pupil"] = self._checked(key, self._pupil(key)).astype(np.float32)
         if columns.target:
             arrays["target"] = self._numbers(columns.target, 2)
             arrays["target"][(arrays["target"] == -1).all(axis=1)] = np.nan
@@ -147,6 +147,12 @@ class Rows:
         if rule is FLAGS and strange.any() and not (codes == 1).sum() > strange.sum():
             raise self._part.error(key, int(strange.argmax()), "is neither 1 (valid) nor 0")
         gaze[rejected] = np.nan
+
+    def _pupil(self, key: str) -> Reading:
+        """No pupil has thousands of millimetres, so there 3,214 is in no doubt."""
+        if self._columns.pupil_unit != "mm":
+            return self._part.reading(key)
+        return read_numbers(self._part.text(key).str.replace(",", ".", literal=True), None, {})
 
     def _vectors(self, keys: list[str], size: int) -> list[Reading]:
         if len(keys) == size:

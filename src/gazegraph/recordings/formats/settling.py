@@ -7,6 +7,7 @@ import numpy as np
 from gazegraph.errors import InputError, naming
 from gazegraph.recordings.formats.clock import read_clock
 from gazegraph.recordings.formats.coordinates import settle_coordinates
+from gazegraph.recordings.formats.layout import squeeze
 from gazegraph.recordings.formats.raw import RawGaze
 from gazegraph.recordings.formats.trials import find_trials
 from gazegraph.recordings.gaze_notes import Note
@@ -45,7 +46,7 @@ def settle(path: Path, raw: RawGaze, options: GazeOptions) -> GazeRecording:
         pupil_unit=facts.pupil_unit or "arbitrary",
         participant=facts.participant,
         notes=notes,
-        trials=find_trials(raw, clock, rows, notes),
+        trials=find_trials(raw, clock, rows, notes, set(map(squeeze, options.columns or ()))),
         rows=rows,
         zero=zero,
         restarts=clock.restarts.tolist(),

@@ -1,7 +1,8 @@
 """A file's trials: from its columns, its messages, or where its time starts again."""
 
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from math import inf
 
@@ -13,7 +14,7 @@ from gazegraph.recordings.formats.raw import Labels, RawGaze
 from gazegraph.recordings.gaze_notes import FileTrial, Note
 from gazegraph.recordings.gaze_times import usual_step
 
-_TOBII_ELEMENT = r"(?:\w+Stimulus|Image|Movie|Instruction|URL|PDF|Question)"
+_TOBII_ELEMENT = r"(?:\w+Stimulus|Image|Movie|Text|Instruction|URL|PDF|Question)"
 _START = re.compile(
     rf"(?:trialid|start[_ ]?trial|trial[_ ]?start)\b[\s:]*(?P<name>.*)"
     rf"|{_TOBII_ELEMENT}Start\b\s*(?P<stimulus>.*)",
@@ -29,13 +30,16 @@ _ROUNDING_SECONDS = 2e-6
 
 
 def find_trials(
-    raw: RawGaze, clock: Clock, rows: Integers, notes: Sequence[Note]
+    raw: RawGaze, clock: Clock, rows: Integers, notes: Sequence[Note], chosen: Collection[str]
 ) -> list[FileTrial]:
-    """Return the trials that hold samples, cut to those samples and numbered if nameless."""
+    """Return the trials that hold samples, cut to those samples and numbered if nameless.
+
+    `chosen` are the meanings for which the user named a column, which then overrules the messages.
+    """
     by_column = len({each.trial for each in raw.labels if each.trial}) > 1
     trials = (
         list(_listed(raw.trials, clock.times[0]))
-        or ([] if by_column else _announced(notes))
+        or ([] if by_column or "stimulus" in chosen else _announced(notes))
         or list(_labelled(raw, clock, rows, by_column))
         or _shown(notes)
     )
@@ -43,12 +47,15 @@ def find_trials(
         return []
     times, period = clock.times, usual_step(clock.times)
     starts, stops = np.searchsorted(times, np.transpose([(t.start, t.end) for t in trials]))
-    cut: list[FileTrial] = []
+    labelled, cut = [each.row for each in raw.labels], list[FileTrial]()
     for trial, start, stop in zip(trials, starts.tolist(), stops.tolist(), strict=True):
         if start < stop:
             end = min(times[stop - 1] + period, times[stop] if stop < len(times) else inf)
+            latest = bisect_right(labelled, rows[start])
+            condition = latest and raw.labels[latest - 1].condition
+            conditions = {**trial.conditions, **({"condition": condition} if condition else {})}
             name = trial.name or str(len(cut) + 1)
-            cut.append(replace(trial, name=name, start=float(times[start]), end=float(end)))
+            cut.append(FileTrial(name, float(times[start]), float(end), trial.stimulus, conditions))
     return cut
 
 
@@ -89,10 +96,9 @@ def _labelled(raw: RawGaze, clock: Clock, rows: Integers, by_column: bool) -> It
     for index, latest in enumerate(np.searchsorted(firsts, cuts, side="right").tolist()):
         _, name, stimulus, condition = labels[latest - 1] if latest else Labels(0)
         stimulus = "" if not stimulus or stimulus.lower() in _NO_STIMULUS else stimulus
-        if name if by_column else stimulus or len(again):
-            conditions = {"condition": condition} if condition else {}
+        if name if by_column else stimulus or condition or len(again):
             name = name if name and by_column else ""
-            yield FileTrial(name, times[index], times[index + 1], stimulus, conditions)
+            yield FileTrial(name, times[index], times[index + 1], stimulus)
 
 
 def _shown(notes: Sequence[Note]) -> list[FileTrial]:
