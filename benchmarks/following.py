@@ -3,19 +3,21 @@
 Four real clips: a woman, three children, two girls, and an infant in a dim room. One face in each
 is model-labelled, with the most people that show. The peer is MediaPipe's face mesh with Intel's
 head and gaze networks on every frame, run by the same runtime on one thread; it is handed the
-labelled face, and seeks nobody else. Both sides decode the video, and times are CPU times.
+labelled face, and seeks nobody else. Times are CPU times. Both sides decode the video in the same
+way, which no tracker can save, so the ratio is also given for what each spends beyond that.
 "Against stills" is the median angle between the tracker's direction and that from reading the same
 frame afresh with every view, which shows what it costs to skip frames that have not changed.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from math import degrees
 from pathlib import Path
 
 import numpy as np
 from harness import Figure, cpu_seconds, people, read_rows
 
-from gazegraph.analysis.tracking.track import track
+from gazegraph.analysis.tracking.settings import TrackSettings
+from gazegraph.analysis.tracking.track import track_file
 from gazegraph.arrays import angle_between
 from gazegraph.faces import cues
 from gazegraph.faces.network import Network
@@ -62,13 +64,18 @@ def speed(path: Path, head_model: Path) -> list[Figure]:
         for found in reader.finder.find(frame.pixels)
         if (shape := reader.shape(frame.pixels, found)) and shape.is_clear
     )
-    runs = lambda: track(path), lambda: every_frame(path, head_model, start, shape)
-    ours, peer = np.min([[cpu_seconds(run, 1) for run in runs] for _ in range(2)], axis=0)
+    runs = (
+        lambda: track_file(path, TrackSettings()).to_frame(),
+        lambda: every_frame(path, head_model, start, shape),
+        lambda: deque(Video(path).frames(), 0),
+    )
+    ours, peer, decoding = np.min([[cpu_seconds(run, 1) for run in runs] for _ in range(3)], axis=0)
     each = 1000 / len(Video(path))
     return [
         Figure(f"{path.stem} | track, a frame", ours * each, "ms"),
         Figure(f"{path.stem} | peer, a frame", peer * each, "ms"),
         Figure(f"{path.stem} | speed against the peer", peer / ours, "times", at_least=2),
+        Figure(f"{path.stem} | beyond decoding", (peer - decoding) / (ours - decoding), "times"),
     ]
 
 

@@ -11,8 +11,8 @@ from support.portraits import Sitter, photograph
 from gazegraph.corneal.estimator import Estimator
 from gazegraph.corneal.glimpses import Glimpse
 from gazegraph.faces.finder import BlazeFace
-from gazegraph.faces.identity import EdgeDirections
-from gazegraph.faces.mesh import FaceMesh
+from gazegraph.faces.identity import EdgeDirections, Embedding
+from gazegraph.faces.mesh import FaceMesh, FaceShape
 from gazegraph.faces.stills import StillReader
 from gazegraph.faces.tracker import FaceTracker
 from gazegraph.messages.base import SECOND, Status
@@ -81,6 +81,27 @@ def test_a_stranger_in_the_same_place_is_someone_else(ann, bob, all_models):
     if not all_models:
         film.tracker.reader.finder, film.tracker.roster.describer = BlazeFace(), EdgeDirections()
     assert [film.ids(sitter, frames=2) for sitter in (ann, bob, ann)] == [[1], [2], [1]]
+
+
+def test_after_a_cut_the_place_does_not_vouch_for_a_half_hidden_face(ann, bob, monkeypatch):
+    monkeypatch.setattr(FaceShape, "is_bare", False)
+    monkeypatch.setattr(Embedding, "possible", -1)  # as between two children
+    film, elsewhere = Film(), scene(bob)
+    elsewhere[:, :200] = elsewhere[:, 440:] = 255
+    here = scene(ann)
+    here[:, :200] = 0
+    assert [film.show(pixels, 2).people[0].id for pixels in (here, elsewhere, here)] == [1, 2, 1]
+
+
+def test_an_id_given_on_trust_is_taken_back_when_the_face_shows(ann, bob, monkeypatch):
+    film = Film()
+    film.ids(ann, frames=2)
+    with monkeypatch.context() as hidden:
+        hidden.setattr(FaceShape, "is_bare", False)
+        hidden.setattr(Embedding, "possible", -1)
+        assert film.ids(bob, frames=12) == [1]
+    assert film.ids(bob, frames=12) == [2]
+    assert film.ids(ann, frames=2) == [1]
 
 
 def test_people_who_leave_and_swap_seats_keep_their_ids(ann, bob):

@@ -30,7 +30,7 @@ class Describer(ABC):
     plausible: float
     """That at which it is the person who has just been there."""
     possible: float
-    """The same for a face that is turned or partly hidden."""
+    """The same for a face that is partly hidden, or was never lost. Other children reach it."""
     first_interval: float
     interval: float
     """Seconds between the first few views of a face, and between later ones."""

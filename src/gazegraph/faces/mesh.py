@@ -23,7 +23,7 @@ _TOP_BRIDGE_CHIN = [10, 168, 152]
 _BROW_WEIGHT = 4
 _YAW_GAIN = 1.1
 """The mesh understates turns."""
-_CLEAR_LOGIT = 10
+_BARE_LOGIT = 10
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,13 @@ class FaceShape:
     """About -0.3 for infants and 0.2 for adults, whose jaws are longer and foreheads lower."""
 
     @property
+    def is_bare(self) -> bool:
+        """Whether nothing seems to hide the face."""
+        return self.logit > _BARE_LOGIT
+
+    @property
     def is_clear(self) -> bool:
-        return self.logit > _CLEAR_LOGIT and self.pose.shows_eyes
+        return self.is_bare and self.pose.shows_eyes
 
     def moved(self, matrix: Floats) -> "FaceShape":
         """Return the face under a 2x3 similarity."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from math import inf
 
-from gazegraph.arrays import Floats, Pixels
+from gazegraph.arrays import Pixels
 from gazegraph.faces.head import Age, Head
 from gazegraph.faces.identity import Gallery, load_describer
 from gazegraph.faces.mesh import FaceShape
@@ -28,6 +28,8 @@ class Known:
     described_at: float = -inf
     beside: set[int] = field(default_factory=set)
     """Those who were in view at the same time, and so are someone else."""
+    in_doubt: bool = False
+    """A half hidden face has the id on trust, so nothing is learnt from it."""
     maturity: float = 0.0
     """The mean of `FaceShape.maturity`."""
     whole_frames: int = 0
@@ -56,15 +58,20 @@ class Roster:
         self.joined.clear()
         self.describer = self._best
 
+    def forget_places(self) -> None:
+        """After a cut, only their faces tell who people are."""
+        for known in self.known.values():
+            known.pose = None
+
     def identify(self, seconds: float, pixels: Pixels, shape: FaceShape, taken: set[int]) -> Known:
         """Return whoever a new face is, other than the people in `taken`."""
         view = self.describer.describe(pixels, shape)
         absent = [known for known in self.known.values() if known.id not in taken]
-        fits = [(self._fit(known, seconds, shape, view), known) for known in absent]
-        likeness, known = max(fits, key=lambda fit: fit[0], default=(0, None))
-        if known is None or not likeness:
+        known = max(absent, key=lambda known: known.gallery.likeness(view), default=None)
+        if known is None or known.gallery.likeness(view) < self._needed(known, seconds, shape):
             known = self.enrol(self.last_id + 1, Gallery(view))
         known.described_at = seconds
+        known.in_doubt = known.gallery.likeness(view) < self.describer.plausible
         return known
 
     def enrol(self, number: int, gallery: Gallery) -> Known:
@@ -77,7 +84,7 @@ class Roster:
 
     def is_due(self, known: Known, seconds: float) -> bool:
         """Return whether it is time for another view of someone."""
-        early = known.gallery.count < _FIRST_VIEWS
+        early = known.gallery.count < _FIRST_VIEWS or known.in_doubt
         wait = self.describer.first_interval if early else self.describer.interval
         return abs(seconds - known.described_at) >= wait
 
@@ -86,12 +93,13 @@ class Roster:
     ) -> bool:
         """Return whether a followed face is still that person's, and learn from it if so."""
         view, known.described_at = self.describer.describe(pixels, shape), seconds
-        strict = abrupt and shape.is_clear
-        needed = self.describer.plausible if strict else self.describer.possible
-        if known.gallery.likeness(view) < needed:
+        likeness, broken = known.gallery.likeness(view), abrupt or known.in_doubt
+        if likeness < (self._after_a_break(shape) if broken else self.describer.possible):
             # A hand spoils a view too, and a face that was never lost is seldom another's.
-            return not (abrupt or shape.is_clear)
-        known.gallery.learn(view)
+            return not (abrupt or shape.is_clear or (broken and shape.is_bare))
+        known.in_doubt = broken and likeness < self.describer.plausible
+        if not known.in_doubt:
+            known.gallery.learn(view)
         return True
 
     def earlier_self(self, known: Known) -> Known:
@@ -113,11 +121,11 @@ class Roster:
         self.joined[later.id] = first.id
         return first
 
-    def _fit(self, known: Known, seconds: float, shape: FaceShape, view: Floats) -> float:
-        """Return the likeness, or zero if it is too little for where and when the face shows."""
-        needed = self.describer.sure
+    def _needed(self, known: Known, seconds: float, shape: FaceShape) -> float:
+        """Return the likeness that makes a new face someone's, for where and when it shows."""
         near = known.pose and known.pose.apart(shape.pose) < _SAME_PLACE_IN_SPACINGS
-        if near and abs(seconds - known.seen_at) < _JUST_NOW_SECONDS:
-            needed = self.describer.plausible if shape.is_clear else self.describer.possible
-        likeness = known.gallery.likeness(view)
-        return likeness if likeness >= needed else 0
+        just_now = abs(seconds - known.seen_at) < _JUST_NOW_SECONDS
+        return self._after_a_break(shape) if near and just_now else self.describer.sure
+
+    def _after_a_break(self, shape: FaceShape) -> float:
+        return self.describer.plausible if shape.is_bare else self.describer.possible

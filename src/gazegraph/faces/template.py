@@ -11,6 +11,7 @@ from gazegraph.geometry.patches import composed, grey, placement, sampled
 _MAX_STEPS = 6
 _SETTLED_PX = 0.15
 _BLUR = 5, 5
+_WHOLE_SIZE, _CUT = 32, 0.8
 
 
 class Piece:
@@ -66,6 +67,14 @@ class Template(Piece):
                 break
         self._to_image = found
         return composed(found, _inverse(last)), _size_of(difference)
+
+
+def is_cut(before: Pixels, after: Pixels) -> bool:
+    """Return whether two frames show different scenes."""
+    sides = np.array(before.shape[1::-1])
+    step = sides.max() / _WHOLE_SIZE
+    width, height = np.ceil(sides / step).astype(int).tolist()
+    return Piece(before, sides / 2, (width, height), step, 0).change(after, np.eye(2, 3)) > _CUT
 
 
 def _size_of(difference: Floats) -> float:

@@ -10,6 +10,7 @@ from gazegraph.faces.head import AGES, Depth, find_age
 from gazegraph.faces.person import describe
 from gazegraph.faces.reader import MAX_PEOPLE, FaceReader
 from gazegraph.faces.roster import Known, Roster
+from gazegraph.faces.template import is_cut
 from gazegraph.messages.base import SECOND
 from gazegraph.messages.camera import CameraInfo
 from gazegraph.messages.people import NOBODY, People, Person
@@ -48,6 +49,7 @@ class FaceTracker:
         self._followed: dict[Known, Follower] = {}
         self._tiles: list[Tile] = []
         self._size: tuple[int, ...] = ()
+        self._last_frame: Pixels | None = None
         self._scanned_at = self._lost_at = -inf
         self.subject, self._settled = NOBODY, False
 
@@ -98,8 +100,15 @@ class FaceTracker:
 
     def _follow(self, seconds: float, pixels: Pixels) -> None:
         before, self._followed = self._followed, {}
+        last, self._last_frame = self._last_frame, pixels
+        kept = [follower for follower in before.values() if follower.follow(seconds, pixels)]
+        undisturbed = len(before) == sum(not follower.abrupt for follower in kept)
+        if not undisturbed and last is not None and is_cut(last, pixels):
+            self.roster.forget_places()
+            self._lost_at, self._size = seconds, ()
+            return
         for known, follower in before.items():
-            there = follower.follow(seconds, pixels) and not any(
+            there = follower in kept and not any(
                 follower.shape.pose.apart(other.shape.pose) < _SAME_FACE_IN_SPACINGS
                 for other in self._followed.values()
             )

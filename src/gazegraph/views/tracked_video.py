@@ -33,7 +33,7 @@ class TrackFile:
     save: bool = False
     """Write the room's lights and the profiles too."""
     alone: bool = False
-    """The only job, which shows its own progress."""
+    """The only job, which shows its own progress and may use a second core."""
 
     def __call__(self, job: Job) -> str:
         assert job.result

@@ -46,7 +46,7 @@ class _Reader:
         return find(pixels, info).the_subject()
 
 
-def track_table(path: Path, settings: TrackSettings, show_progress: bool = False) -> Tracked:
+def track_table(path: Path, settings: TrackSettings, alone: bool = False) -> Tracked:
     entries, scene = read_frames_table(path), settings.scene()
     numbers = {name: n for n, name in enumerate(dict.fromkeys(e.person for e in entries), start=1)}
     if settings.profile and len(numbers) > 1:
@@ -57,7 +57,7 @@ def track_table(path: Path, settings: TrackSettings, show_progress: bool = False
     stills, last_rows = StillReader(settings.age, settings.method), {e.person: e for e in entries}
     readers: dict[str, _Reader] = {}
     glimpses: dict[int, Glimpse | None] = {}
-    hidden = None if show_progress else True
+    hidden = None if alone else True
     for row, entry in enumerate(tqdm(entries, path.name, leave=False, disable=hidden)):
         try:
             pixels = read_picture(entry.path)

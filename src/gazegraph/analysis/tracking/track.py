@@ -63,18 +63,18 @@ def track(
     settings = TrackSettings(lens, age, method, *files)
     models.fetch()
     if isinstance(source, Path | str):
-        return track_file(Path(source), settings)
+        return track_file(Path(source), settings, alone=True)
     return track_picture(_as_picture(source), Path("pixels"), settings)
 
 
-def track_file(path: Path, settings: TrackSettings, show_progress: bool = False) -> Tracked:
-    """Track a picture, a frames table, or else a video."""
+def track_file(path: Path, settings: TrackSettings, alone: bool = False) -> Tracked:
+    """Track a picture, a frames table, or else a video. `alone` says that no other file is."""
     if path.is_dir():
         raise InputError(f"{path} is a folder; give each of its files")
     if path.suffix.lower() in PICTURE_SUFFIXES:
         return track_picture(read_picture(path), path, settings)
     run = track_table if path.suffix.lower() in TABLE_SUFFIXES else track_video
-    return run(path, settings, show_progress)
+    return run(path, settings, alone)
 
 
 def _as_picture(source: ArrayLike) -> Pixels:

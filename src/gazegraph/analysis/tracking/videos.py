@@ -1,8 +1,10 @@
 """Everyone's gaze through a video, or in one picture."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from tqdm import tqdm
 
@@ -10,39 +12,63 @@ from gazegraph.analysis.tracking.results import Tracked
 from gazegraph.analysis.tracking.rows import DAMAGED, Describer, empty_row
 from gazegraph.analysis.tracking.settings import TrackSettings
 from gazegraph.arrays import Pixels
-from gazegraph.corneal.glimpses import Glimpser
+from gazegraph.corneal.glimpses import Glimpse, Glimpser
 from gazegraph.faces.stills import StillReader
 from gazegraph.faces.tracker import FaceTracker
 from gazegraph.files.video import Frame, Video
-from gazegraph.messages.people import NOBODY
+from gazegraph.messages.people import NOBODY, People
+
+_FRAMES_AT_ONCE = 50
+"""Decoding empties the processor's caches, so the arithmetic is quicker on many frames in a row."""
 
 
-def track_video(path: Path, settings: TrackSettings, show_progress: bool = False) -> Tracked:
+class _Sighting(NamedTuple):
+    """A frame without its pixels. A damaged one has no `people`."""
+
+    number: int
+    time: float
+    people: People | None = None
+    glimpses: Sequence[Glimpse] = ()
+
+
+def track_video(path: Path, settings: TrackSettings, alone: bool = False) -> Tracked:
+    """A file that is tracked `alone` is decoded on a second core, and shows its progress."""
     video, tracker = Video(path), FaceTracker(settings.age, settings.method)
-    estimator, glimpser = settings.estimator(), Glimpser(in_video=True)
+    estimator, profile, subject = settings.estimator(), settings.subjects_profile(), NOBODY
     describer, tracked = Describer(settings.scene()), Tracked(path, estimator.room)
-    profile, subject = settings.subjects_profile(), NOBODY
-    hidden = None if show_progress else True
-    for frame in tqdm(
-        _read_ahead(video), path.name, len(video), False, unit="frame", disable=hidden
-    ):
-        if frame.pixels is None:
-            tracked.add([empty_row(frame.number, frame.time, DAMAGED)])
-            continue
-        people = tracker.update(frame.pixels, settings.camera(frame.pixels, frame.time))
-        if profile and people.subject != subject:
-            estimator.forget(subject)
-            subject = people.subject
-            estimator.adopt(subject, profile)
-        answers = map(estimator.estimate, glimpser.glimpses(frame.pixels, people))
-        seen = list(zip(people.people, answers, strict=True))
-        tracked.add(describer.rows(frame.number, frame.time, seen))
-    tracked.conclude(
-        tracker.subject if profile else tracker.main_person(),
-        tracker.joined_ids(),
-        describer.looks(),
+    frames = _read_ahead(video) if alone else video.frames()
+    shown = tqdm(
+        frames, path.name, len(video), False, unit="frame", disable=None if alone else True
     )
+    sightings = _sightings(shown, tracker, settings)
+    while batch := list(islice(sightings, _FRAMES_AT_ONCE)):
+        for number, time, people, glimpses in batch:
+            if people is None:
+                tracked.add([empty_row(number, time, DAMAGED)])
+                continue
+            if profile and people.subject != subject:
+                estimator.forget(subject)
+                subject = people.subject
+                estimator.adopt(subject, profile)
+            seen = list(zip(people.people, map(estimator.estimate, glimpses), strict=True))
+            tracked.add(describer.rows(number, time, seen))
+    subject = tracker.subject if profile else tracker.main_person()
+    tracked.conclude(subject, tracker.joined_ids(), describer.looks())
     return tracked
+
+
+def _sightings(
+    frames: Iterable[Frame], tracker: FaceTracker, settings: TrackSettings
+) -> Iterator[_Sighting]:
+    glimpser = Glimpser(in_video=True)
+    for frame in frames:
+        if frame.pixels is None:
+            yield _Sighting(frame.number, frame.time)
+        else:
+            people = tracker.update(frame.pixels, settings.camera(frame.pixels, frame.time))
+            yield _Sighting(
+                frame.number, frame.time, people, glimpser.glimpses(frame.pixels, people)
+            )
 
 
 def track_picture(pixels: Pixels, source: Path, settings: TrackSettings) -> Tracked:
