@@ -1,7 +1,7 @@
 """Who has been seen, and which of them a face is."""
 
 from dataclasses import dataclass, field
-from math import inf
+from math import hypot, inf
 
 from gazegraph.arrays import Pixels
 from gazegraph.faces.head import Age, Head
@@ -93,6 +93,9 @@ class Roster:
     ) -> bool:
         """Return whether a followed face is still that person's, and learn from it if so."""
         view, known.described_at = self.describer.describe(pixels, shape), seconds
+        last, now = known.pose or shape.pose, shape.pose
+        if hypot(now.yaw - last.yaw, now.pitch - last.pitch) > self.describer.largest_turn:
+            abrupt = False
         likeness, broken = known.gallery.likeness(view), abrupt or known.in_doubt
         if likeness < (self._after_a_break(shape) if broken else self.describer.possible):
             # A hand spoils a view too, and a face that was never lost is seldom another's.
