@@ -13,7 +13,6 @@ from gazegraph.arrays import Floats, Mask
 from gazegraph.errors import InputError
 from gazegraph.files.cells import split_log, split_table, whole_rows
 from gazegraph.files.headers import LONGEST_LINE, Header, open_table, read_header
-from gazegraph.files.headers import column_key as column_key
 from gazegraph.files.numerals import Reading, decimal_marks, read_numbers
 from gazegraph.files.storage import atomic_write, check_size
 
