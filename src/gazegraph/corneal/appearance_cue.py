@@ -17,6 +17,7 @@ from gazegraph.messages.people import Method, Person
 TERMS = "offset", "own_axis", "other_axis", "head_turn", "head_aside", "turn_by_other", "iris"
 """What a reading's error goes with: the gaze along this axis and the other; the head's turn along
 this axis, its size across, and that turn times the other axis's gaze; the iris's own say."""
+_OFFSET, _USUAL_OFFSET_SIGMAS = TERMS.index("offset"), 2
 _IRIS_LEVER = 0.093
 """Eye spacings that the iris moves against the eye's corners for each radian."""
 _WILD = 0.03
@@ -43,7 +44,7 @@ class Correction:
     def of_anyone(cls, method: Method) -> "Correction":
         errors = accuracy.APPEARANCE[method]
         variances = errors.personal**2
-        variances[:, TERMS.index("offset")] += accuracy.ROOM_APPEARANCE**2
+        variances[:, _OFFSET] += accuracy.ROOM_APPEARANCE**2
         return cls(method, errors.usual, variances[..., None] * np.eye(len(TERMS)))
 
     def predict(self, terms: Floats) -> tuple[Floats, Floats]:
@@ -139,6 +140,10 @@ class _Readings:
             wanted = sightline.angles(target - origin) - angles
             rows.append((terms_of(face, angles), _noise(face), wanted))
         self._terms, self._noise, self.wanted = map(np.array, zip(*rows, strict=True))
+        # A squint puts every reading far off, which the gains must not be bent to explain.
+        offsets = self._prior.covariance[:, _OFFSET, _OFFSET]
+        unusual = np.abs(np.median(self.wanted, axis=0)) - _USUAL_OFFSET_SIGMAS * np.sqrt(offsets)
+        offsets += np.maximum(unusual, 0) ** 2
 
     def fit(self, kept: Mask) -> tuple[Correction, Floats, Floats]:
         """Also return how each look misses what the others predict, and by how much it might."""

@@ -36,7 +36,7 @@ class Describer(ABC):
     interval: float
     """Seconds between the first few views of a face, and between later ones."""
     largest_turn = inf
-    """Radians of the head's turn between two views, beyond which it cannot judge them."""
+    """Radians of the head's yaw between two views, beyond which it cannot judge them."""
 
     @abstractmethod
     def describe(self, pixels: Pixels, face: FaceShape) -> Floats: ...
@@ -62,7 +62,7 @@ class EdgeDirections(Describer):
 
     name, length = "edge directions", 1152
     sure, plausible, possible, first_interval, interval = 0.92, 0.85, 0.5, 0.0, 0.0
-    largest_turn = radians(6)
+    largest_turn = radians(11)
     _SIZE, _CELL, _FAINT_SLOPE = 48, 4, 0.04
     _PLACES = (_LANDMARKS - (0.104, 0.213)) * 59.5
     _ANGLES = np.linspace(0, 2 * np.pi, 8, endpoint=False)

@@ -1,7 +1,7 @@
 """Who has been seen, and which of them a face is."""
 
 from dataclasses import dataclass, field
-from math import hypot, inf
+from math import inf
 
 from gazegraph.arrays import Pixels
 from gazegraph.faces.head import Age, Head
@@ -93,8 +93,7 @@ class Roster:
     ) -> bool:
         """Return whether a followed face is still that person's, and learn from it if so."""
         view, known.described_at = self.describer.describe(pixels, shape), seconds
-        last, now = known.pose or shape.pose, shape.pose
-        if hypot(now.yaw - last.yaw, now.pitch - last.pitch) > self.describer.largest_turn:
+        if known.pose and abs(shape.pose.yaw - known.pose.yaw) > self.describer.largest_turn:
             abrupt = False
         likeness, broken = known.gallery.likeness(view), abrupt or known.in_doubt
         if likeness < (self._after_a_break(shape) if broken else self.describer.possible):

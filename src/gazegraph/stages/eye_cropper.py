@@ -47,7 +47,8 @@ class EyeCropper(Stage[CropParameters]):
         self._hand_over = HandOver(list(self._views))
         self._jpeg = JpegBudget(parameters.gigabytes_per_hour)
         self._people = People(Header(0, rig.wide.frame_id), Status.NO_FACE, CameraInfo(Header()))
-        self._motion, self._whole_asked = Motion(), 0
+        self._motion, self._wants_whole = Motion(), False
+        self._whole_since: int | None = None
 
         self._eye_images = self.advertise(topics.EYE_IMAGE)
         self._windows = {name: self.advertise(narrow_topics(name).window) for name in self._views}
@@ -58,7 +59,7 @@ class EyeCropper(Stage[CropParameters]):
 
     def _ask_whole_frames(self, _: Empty) -> Outcome:
         """Ask the narrow cameras for whole frames for three seconds, as ``rig poses`` needs."""
-        self._whole_asked = self._people.header.stamp
+        self._wants_whole = True
         return Outcome(message="asking for whole frames")
 
     def _on_people(self, people: People) -> None:
@@ -95,6 +96,8 @@ class EyeCropper(Stage[CropParameters]):
             self.health.values |= {"camera in use": name, "JPEG quality": round(self._jpeg.quality)}
         if info:
             window = view.window(where, info)
-            if self._whole_asked and abs(stamp - self._whole_asked) < _WHOLE_FRAMES:
+            if self._wants_whole:
+                self._whole_since, self._wants_whole = stamp, False
+            if self._whole_since is not None and abs(stamp - self._whole_since) < _WHOLE_FRAMES:
                 window = RegionOfInterest(0, 0, info.height, info.width)
             self._windows[name].publish(Window(image.header, window))
