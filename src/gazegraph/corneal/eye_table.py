@@ -39,7 +39,7 @@ class EyeTable:
         self._table, self.names = table, table.strings("file")
         self.paths = [path.parent / name.replace("\\", "/") for name in self.names]
         eyes = [eye.lower() for eye in table.strings("eye")]
-        self._require(np.isin(eyes, list(_SIDES)), "eye must be left or right")
+        self._require(np.array([eye in _SIDES for eye in eyes]), "eye must be left or right")
         cameras, (depths,) = table.numbers(*_LENS), table.numbers("depth_mm").T
         known = np.isfinite(cameras).all(axis=1) & (cameras[:, :2] > 0).all(axis=1)
         self._require(known, "fx, fy, cx and cy must be given, in pixels")

@@ -46,7 +46,7 @@ _STRONG, _BEST = 0.88, 0.85
 _LENIENCE = 0.15
 """The power of its contrast by which a soft edge counts."""
 _HALVING_CLUTTER = 0.15
-_NOISE_RANGE = np.array([0.003, 0.015])
+_LEAST_NOISE, _MOST_NOISE = 0.003, 0.015
 """Shares of the radius."""
 _SOFT_CLUTTER = 0.12
 """That of a sharp limbus is half of this, and that of a 20-pixel iris twice."""
@@ -91,7 +91,8 @@ class LimbusEdges:
         strength = np.minimum(contrast / (quantile(contrast * shown, _STRONG) + TINY), 1)
         weights = _even(shown * strength / (1 + (clutter / _HALVING_CLUTTER) ** 2))
         shape_sigma = (_SHAPE_SIGMA if clear_pupil else _MOST_SURPRISE / 2) * self._radius
-        outline = fit_outline(points, weights, start, *(_NOISE_RANGE * self._radius), shape_sigma)
+        noises = _LEAST_NOISE * self._radius, _MOST_NOISE * self._radius
+        outline = fit_outline(points, weights, start, *noises, shape_sigma)
         self._lenient = shown * strength**_LENIENCE / (1 + clutter**2)
         # Blur raises the clutter too.
         usual_clutter = float(outline.weights @ clutter) / (outline.weights.sum() + TINY)

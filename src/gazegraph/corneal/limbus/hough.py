@@ -10,7 +10,7 @@ from gazegraph.geometry.ellipse import CENTRE
 
 _RADIUS = 40
 """Pixels. Pictures are scaled to it, so that one set of sizes serves any camera."""
-_LONG_RADII = _RADIUS + np.arange(-6, 7, 2)
+_LONG_RADII = range(_RADIUS - 6, _RADIUS + 7, 2)
 _DIRECTIONS_AT_TILT = {0: 1, 22: 4, 34: 6, 44: 8}
 """How many angles phi are tried at each angle tau, in degrees."""
 _BEST_AT_TILT = 3
@@ -30,7 +30,7 @@ def hough_ellipses(grey: Pixels, radius: float) -> Floats:
         best.append([coefficients for _, coefficients in sorted(found)[-_BEST_AT_TILT:]])
     ellipses = scale * np.array(best)
     ellipses[..., CENTRE] += (scale - 1) / 2
-    return ellipses
+    return np.asarray(ellipses)
 
 
 def _vote(
@@ -57,4 +57,4 @@ def _edges(grey: Pixels) -> tuple[Complex, Complex]:
     strong = float(np.quantile(np.hypot(dx, dy), 1 - _EDGE_SHARE)) + _LEAST_GRADIENT
     y, x = np.nonzero(cv2.Canny(dx, dy, strong / 2, strong, L2gradient=True))
     gradient = dx[y, x] + 1j * dy[y, x]
-    return x + 1j * y, gradient / np.abs(gradient)
+    return x + 1j * y, np.asarray(gradient / np.abs(gradient), complex)

@@ -44,7 +44,7 @@ _FAINT_CONTRAST = 0.04
 def local_contrast(pixels: Pixels) -> Levels:
     """Return three channels from which the light's strength and colour nearby are taken out."""
     colour = pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
-    levels = cv2.LUT(colour, _LOG_LEVELS)
+    levels = np.asarray(cv2.LUT(colour, _LOG_LEVELS), np.float32)
     levels -= cv2.blur(levels, _NEIGHBOURHOOD)
     spread = cv2.blur(np.abs(levels[..., 1]), _NEIGHBOURHOOD) + _FAINT_CONTRAST
     return np.asarray(levels / spread[..., None], np.float32)

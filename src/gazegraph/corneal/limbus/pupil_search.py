@@ -52,7 +52,7 @@ def rough_pupil(pixels: Pixels, rim: Ellipse) -> tuple[Ellipse, Floats] | None:
     halfway = from_coefficients(np.append(shape[CENTRE], half * shape[RADIUS:]))
     levels = Profiles(pixels, halfway, RAYS, 1, _STEPS, RED).values
     unlit = levels < _GLINT_GAIN * quantile(levels[:, _BEYOND_PUPIL], _IRIS) + _GLINT_LEVELS
-    clear = cv2.erode(unlit.view(np.uint8), _BLOOM)
+    clear = np.asarray(cv2.erode(unlit.view(np.uint8), _BLOOM), np.float32)
     slopes = rise(np.log(levels + _BLACK), _SMOOTHING_SAMPLES)
     steepness = np.abs(slopes)
     evidence = clear * slopes / (steepness + quantile(steepness * clear, _STEEP) + _FLAT)
