@@ -23,7 +23,7 @@ def whole_rows(handle: TextIO) -> Iterator[str]:
         text = handle.read(_PART_CHARACTERS)
         last = len(text) < _PART_CHARACTERS
         text += handle.readline(_PART_CHARACTERS)
-        quotes = text.count('"')
+        quotes = text.count('"') if '"' in text else 0
         for _ in range(_LINES_IN_A_CELL):
             if quotes % 2 == 0:
                 break
@@ -42,7 +42,7 @@ def split_table(header: Header, columns: Collection[str], text: str) -> tuple[pl
     body = "\n" + text.rstrip("\0\x1a") + ("" if text.endswith("\n") else "\n")
     if separator == " ":
         body = re.sub(" +", " ", body).replace("\n ", "\n")
-    if "\n\n" in body or "\n " in body:
+    if "\n\n" in body or (" " in body and "\n " in body):  # one character is found far sooner
         body = re.sub(r"\n *(?=\n)", "", body)
     # A quotation mark inside a cell, as in 24", quotes nothing.
     quoted = '"' in body and ('\n"' in body or f'{separator}"' in body)
@@ -92,7 +92,7 @@ def is_damage_slight(damaged: int, rows: int) -> bool:
 
 def _without_open_quotes(text: str) -> str:
     """A quotation mark that its message never closes would swallow the samples below it."""
-    pieces = text.split('"')
+    pieces = text.split('"') if '"' in text else [text]
     lines = (quoted.count("\n") for quoted in pieces[1::2])
     if len(pieces) % 2 and max(lines, default=0) < _LINES_IN_A_MESSAGE:
         return text
