@@ -5,7 +5,7 @@ from support.live import need_ros
 
 from gazegraph.errors import InputError
 from gazegraph.graph.launch_description import read_parameters
-from gazegraph.graph.launch_file import find_launch_file, read_launch_file
+from gazegraph.graph.launch_file import find_launch_file, read_launch_file, typed_parameters
 
 NODE = "node: {pkg: gazegraph_ros, exec: attention"
 
@@ -20,7 +20,7 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("rig", ["corneal", "screen", "infrared"])
+@pytest.mark.parametrize("rig", ["camera", "corneal", "screen", "infrared"])
 def test_shipped_files_give_valid_parameters(rig):
     for node in read_launch_file(find_launch_file(rig), {}).nodes:
         assert node.stage_parameters()
@@ -42,6 +42,20 @@ def test_an_included_graph_leaves_the_robots_nodes_alone(read):
     )
     assert {node.namespace for node in ours} == {"head"}
     assert (robot.full_name, robot.environment) == ("/neck", {})
+
+
+def test_what_is_typed_wins_over_a_parameter_file_and_a_default_does_not(tmp_path):
+    path = tmp_path / "parameters.yaml"
+    path.write_text(
+        "/**: {ros__parameters: {wheel_base: 0.3}}\n"
+        "/**/recorder: {ros__parameters: {room_video: true, consent: true}}\n"
+    )
+    typed = {"params_file": str(path), "room_video": "false"}
+    nodes = read_launch_file(find_launch_file("camera"), typed).nodes
+    recorder = {node.name: node.stage_parameters() for node in nodes}["recorder"]
+    assert (recorder.room_video, recorder.consent) == (False, True)
+    under_ros2_launch = typed_parameters(typed | {"rig_kind": "camera"})
+    assert under_ros2_launch["recorder"] == {"room_video": False}
 
 
 def test_conditions(read):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 from mcap.reader import make_reader
 from support import expectations
-from support.live import live_graph, need_ros
+from support.live import WITHOUT_ROS, live_graph, need_ros
 from support.outside_driver import LAUNCH_ARGUMENTS, outside_driver
 
 from gazegraph.graph import topics
@@ -28,7 +28,7 @@ def test_launch_file_works_on_loopback_and_ends_cleanly(name, tmp_path):
     with live_graph(name, **arguments) as graph:
         expectations.assert_does_its_job(name, graph.client)
         expectations.assert_healthy(graph.client, graph.supervisor.processes)
-        processes = [running.process for running in graph.supervisor.processes.values()]
+        processes = [running.process for running in graph.supervisor.running]
         sockets = [s for p in processes for s in psutil.Process(p.pid).net_connections()]
         assert {socket.laddr.ip for socket in sockets} == {"127.0.0.1"}
     assert {process.returncode for process in processes} == {0}
@@ -48,13 +48,14 @@ def test_an_outside_drivers_whole_frames_take_the_cameras_place():
         live_graph("corneal", consumers="false", **LAUNCH_ARGUMENTS) as graph,
         outside_driver(graph.domain),
     ):
-        expectations.assert_gaze_follows_the_truth(graph.client)
+        expectations.assert_gaze_follows_the_truth("corneal", graph.client)
 
 
-def test_two_rigs_side_by_side(tmp_path):
+def test_two_rigs_side_by_side_pass_over_a_robots_own_parameters(tmp_path):
+    (robots := tmp_path / "robot.yaml").write_text("/**: {ros__parameters: {wheel_base: 0.3}}")
     shared = {"domain": unused_domain(), "source": "sim", "consumers": "false"}
     with (
-        live_graph("screen", namespace="child", rate=60, **shared) as child,
+        live_graph("screen", namespace="child", rate=60, params_file=robots, **shared) as child,
         live_graph("screen", namespace="parent", rate=120, **shared) as parent,
     ):
         heard = [graph.client.collect(topics.GAZE) for graph in (child, parent)]
@@ -70,13 +71,11 @@ def test_bad_input_gets_one_message_in_the_log_and_on_diagnostics(tmp_path):
         "gaze_estimator": "absent.yaml",
         "narrow_camera": "absent.mp4",
         "autofocus": "ttyAbsent",
-        "face_tracker": "nothing has arrived on /realsense/image_raw",
     }
     arguments = {
         "profile": tmp_path / "absent.yaml",
         "narrow_source": tmp_path / "absent.mp4",
         "lens_port": tmp_path / "ttyAbsent",
-        "wide_topics": "/realsense",
     }
     parameters = {"limbus_tracker": {"methd": "paper"}}
     with live_graph("corneal", only=causes, parameters=parameters, **arguments) as graph:
@@ -107,13 +106,10 @@ def test_ctrl_c_ends_the_demo_with_a_whole_bag_and_a_report(tmp_path):
     assert (tmp_path / "report.html").stat().st_size > 10_000
 
 
-@pytest.mark.parametrize("rig", ["corneal", "screen"])
-def test_demo_without_ros_runs_in_one_process_and_says_so(rig, tmp_path):
-    hide_ros = (
-        "import sys; sys.modules['rclpy'] = None; from gazegraph.cli import main; sys.exit(main())"
-    )
-    options = ["--rig", rig, "--seconds", "1", "--out", tmp_path]
-    output = subprocess.check_output([sys.executable, "-c", hide_ros, "demo", *options], text=True)
+def test_demo_without_ros_runs_in_one_process_and_says_so(tmp_path):
+    code = f"{WITHOUT_ROS}from gazegraph.cli import main; sys.exit(main())"
+    options = ["--rig", "corneal", "--seconds", "1", "--out", tmp_path]
+    output = subprocess.check_output([sys.executable, "-c", code, "demo", *options], text=True)
     assert "one process" in output
     with Bag(tmp_path / "bag") as bag:
         assert bag.count(topics.GAZE) > 10

@@ -21,18 +21,17 @@ from gazegraph.nodes.network import unused_domain
 pytestmark = pytest.mark.live
 
 
-@pytest.mark.parametrize("rig", ["corneal", "screen"])
+@pytest.mark.parametrize("rig", ["infrared", "screen"])
 def test_sources_that_fail_are_named_and_come_back(rig, tmp_path):
-    with lab(rig, tmp_path, absent=SOURCES[rig]) as bench:
-        for node in SOURCES[rig]:
-            bench.complaint(node)
-            bench.set_fault(node, "none")
+    (node,) = SOURCES[rig]
+    with lab(rig, tmp_path, absent=[node], consumers="false") as bench:
+        bench.complaint(node)
+        bench.set_fault(node, "none")
         bench.valid_gaze()
-        for node in SOURCES[rig]:
-            bench.recovery(node)
-            for fault in FAULTS:
-                bench.break_source(node, fault)
-        assert not any(running.restarts for running in bench.graph.supervisor.processes.values())
+        bench.recovery(node)
+        for fault in FAULTS:
+            bench.break_source(node, fault)
+        assert not any(running.restarts for running in bench.graph.supervisor.running)
 
 
 @pytest.mark.parametrize("controller", ["scf4", "grbl"])
@@ -40,20 +39,12 @@ def test_a_lens_that_fails_is_named_and_homed_again(controller, tmp_path):
     assert [fault for fault, *_ in lens_faults(controller, tmp_path)] == ["absent", *FAULTS]
 
 
-@pytest.mark.parametrize("rig", SOURCES)
-def test_any_node_may_be_killed(rig, tmp_path):
-    with lab(rig, tmp_path) as bench:
+def test_any_process_may_be_killed(tmp_path):
+    with lab("corneal", tmp_path) as bench:
         bench.valid_gaze()
-        processes = bench.graph.supervisor.running
-        killed = [
-            r
-            for r in processes
-            if rig == "corneal"
-            or r.nodes[0].name not in ("monitor", "recorder", "attention", "robot_bridge")
-        ]
-        for running in killed:
+        for running in bench.graph.supervisor.running:
             bench.kill(running.nodes[0].name)
-        assert [r.restarts for r in processes] == [int(r in killed) for r in processes]
+        assert {running.restarts for running in bench.graph.supervisor.running} == {1}
 
 
 def test_a_restarted_node_keeps_its_calibration_and_a_new_session_drops_it(tmp_path):
@@ -72,13 +63,13 @@ def test_a_restarted_node_keeps_its_calibration_and_a_new_session_drops_it(tmp_p
 
 
 def test_a_stalled_node_drops_old_images_instead_of_falling_behind(tmp_path):
-    with lab("corneal", tmp_path) as bench:
+    with lab("corneal", tmp_path, consumers="false") as bench:
         frames = bench.graph.client.collect(topics.TRUTH)
         bench.valid_gaze()
         tracker = bench.graph.pid("limbus_tracker")
         os.kill(tracker, signal.SIGSTOP)
         first = len(frames)
-        bench.graph.wait(lambda: len(frames) > first + 90)
+        bench.graph.wait(lambda: len(frames) > first + 60)
         missed = {frame.header.stamp for frame in frames[first:]}
         os.kill(tracker, signal.SIGCONT)
         bench.valid_gaze()

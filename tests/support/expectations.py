@@ -18,7 +18,9 @@ from gazegraph.messages.diagnostics import Level
 from gazegraph.messages.gaze import Gaze
 from gazegraph.recordings.bag_writer import BagWriter
 
-LAUNCH_FILES = ("corneal", "screen", "infrared", "replay", "extra_camera")
+LAUNCH_FILES = ("camera", "corneal", "screen", "infrared", "replay", "extra_camera")
+MEDIAN_ERROR_DEG = {"camera": 8, "corneal": 4.5, "screen": 1.5, "infrared": 1, "replay": 0.01}
+"""What each rig may show on the simulator with no calibration, over any two seconds."""
 PATIENCE_SECONDS = 60
 
 
@@ -52,10 +54,10 @@ def assert_does_its_job(launch_file, client):
         wait_for(lambda: len(frames) > 10)
         assert frames[0].header.frame_id == "narrow_optical_frame"
     else:
-        assert_gaze_follows_the_truth(client)
+        assert_gaze_follows_the_truth(launch_file, client)
 
 
-def assert_gaze_follows_the_truth(client):
+def assert_gaze_follows_the_truth(rig, client):
     gazes, truths = client.collect(topics.GAZE), client.collect(topics.TRUTH)
 
     def pairs():
@@ -65,7 +67,7 @@ def assert_gaze_follows_the_truth(client):
 
     wait_for(lambda: pairs() is not False)
     found, true = pairs().transpose(1, 0, 2)
-    assert np.degrees(np.median(angle_between(found, true))) < 5
+    assert np.degrees(np.median(angle_between(found, true))) < MEDIAN_ERROR_DEG[rig]
 
 
 def assert_healthy(client, nodes):

@@ -16,7 +16,7 @@ from gazegraph.nodes.network import unused_domain
 
 WITHOUT_ROS = """
 import os, signal, sys
-import asyncio, psutil, subprocess  # which choose their own ways by the platform's name
+import asyncio, psutil, serial, subprocess  # which choose their own ways by the platform's name
 sys.modules.update(dict.fromkeys(["rclpy", "fcntl", "termios", "tty", "pty", "resource"]))
 del os.getuid, os.openpty, os.nice, os.sched_getaffinity, signal.SIGHUP
 """

@@ -102,7 +102,7 @@ class _Function:
         return ((name, wire, hints.get(name)) for name, wire in self.definitions[ros_type][1])
 
 
-def _element(wire: Any) -> tuple[Any, np.dtype[Any] | None, int | None]:
+def _element(wire: Any) -> tuple[Any, "np.dtype[Any] | None", int | None]:
     """Return an array's element, its dtype if it is a number, and the length if that is fixed."""
     shape, (element, length) = wire
     code = _CODES.get(element[1][0]) if element[0] == Nodetype.BASE else None

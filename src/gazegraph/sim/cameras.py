@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from math import hypot
-from threading import Event
+from threading import Event, Lock
 
 import cv2
 import numpy as np
@@ -24,6 +24,8 @@ from gazegraph.sim.wide_view import WideView
 
 _USUAL_EXPOSURE = 0.005
 _OVERVIEW_WIDTH = 640
+_RENDERING = Lock()
+"""Two cameras that drew at once would hand the interpreter to and fro at every call."""
 
 
 class SimulatedCamera(ABC):
@@ -51,7 +53,8 @@ class SimulatedCamera(ABC):
             raise DeviceError("it fell silent; check its cable")
         if settings.lamps_deg != self.settings.lamps_deg:
             self.settings, self.scene.room.lamps = settings, lamps_at(settings.lamps_deg)
-        capture = self._render(self.scene.at(stamp), stamp)
+        with _RENDERING:
+            capture = self._render(self.scene.at(stamp), stamp)
         if settings.fault == "babbling":
             capture.pixels = chance(stamp).integers(0, 256, capture.pixels.shape, np.uint8)
         elif self._brightness != 1:
