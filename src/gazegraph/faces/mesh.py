@@ -15,7 +15,7 @@ from gazegraph.geometry.patches import colour, levelled, patch, transformed
 _SIZE = 192
 _CROP_IN_FACES = 1.5
 _CROP_IN_SPACINGS = 4.0
-_EYE_CORNERS = [[263, 362], [33, 133]]
+_EYE_CORNERS = np.array([[263, 362], [33, 133]])
 _LEFT, _RIGHT = [263, 362, 454, 356, 300, 291], [33, 133, 234, 127, 70, 61]
 _FOREHEAD, _JAW = [10, 151, 109, 338], [152, 175, 148, 377]
 _NOSE_AND_MOUTH = [1, 61, 291]
