@@ -137,7 +137,7 @@ def recalibrate(
     if isinstance(gaze, GazeRecording) and options:
         raise InputError(f"give {min(options)} to read_gaze_file, which made this recording")
     if not isinstance(gaze, GazeRecording):
-        gaze = read_gaze_file(gaze, **options | {"with_origins": True})
+        gaze = read_gaze_file(gaze, replace(GazeOptions(**options), with_origins=True))
     way = Method(read_forest(Path(forest) if forest else None) if method == "paper" else None)
     times, vanishings = gaze.times, []
     given = [] if way.forest else _claims(gaze, anchors)

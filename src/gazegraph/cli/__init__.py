@@ -29,6 +29,7 @@ COMMANDS = {
     "recalibrate": "correct the distortion in gaze files",
     "saccalib": "train SacCalib's saccade selection on recordings with targets",
     "quality": "measure rate, loss, precision and accuracy of gaze files",
+    "split": "part a gaze table of several recordings into one file for each",
     "focus": "calibrate the focus motor",
     "rig": "plan a rig, or find its cameras' poses",
 }

@@ -144,10 +144,11 @@ def check_format(document: Document, kind: str, version: int, source: object) ->
     """Refuse a document of another kind, or one written by a later release."""
     if document.get("format") != f"gazegraph/{kind}":
         raise InputError(f"{source} is not a {kind}: it lacks the line 'format: gazegraph/{kind}'")
-    if str(document.get("version")) not in map(str, range(1, version + 1)):
+    found = str(document.get("version"))
+    if found not in map(str, range(1, version + 1)):
+        fix = "upgrade gazegraph" if found.isdecimal() else f"write 'version: {version}'"
         raise InputError(
-            f"{source} has format version {document.get('version')!r}, and this release reads "
-            f"up to {version}; upgrade gazegraph"
+            f"{source} has format version {found}, and this release reads up to {version}; {fix}"
         )
 
 
