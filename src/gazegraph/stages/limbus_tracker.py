@@ -27,6 +27,7 @@ class LimbusTracker(Stage[LimbusTrackerParameters]):
     """Finds the limbus and the pupil in each eye crop, or says why it cannot."""
 
     parameters_type = LimbusTrackerParameters
+    shares_results = True
 
     def __init__(self, parameters: LimbusTrackerParameters) -> None:
         super().__init__(parameters)
