@@ -8,6 +8,7 @@ launch:
             - {name: rig_kind, value: camera}
             - {name: rig_topics, value: people people/gaze face}
             - {name: calibrated_node, value: gaze_estimator}
+            - {name: hosts_attention, value: "true"}
       - arg: {name: source, default: "0", description: "Device, video, folder of images or sim_people"}
       - arg: {name: calibration, default: "", description: "Camera calibration YAML; empty: a usual lens"}
       - arg: {name: rate, default: "30", description: "Frames a second"}
@@ -64,15 +65,23 @@ launch:
             - {name: rig_file, value: $(var rig_file), type: str}
             - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
             - &file {from: $(var params_file)}
-      - node: {<<: *node, exec: limbus_tracker, if: $(var close_ups), param: [*clock, *file]}
       - node:
           <<: *node
-          exec: gaze_estimator
+          exec: container
+          args: limbus_tracker gaze_estimator attention
           param:
-            - {name: close_ups, value: $(var close_ups), type: bool}
-            - {name: profile, value: $(var profile), type: str}
-            - {name: screen_file, value: $(var screen_file), type: str}
-            - {name: room_file, value: $(var room_file), type: str}
-            - {name: room_frame, value: $(var room_frame), type: str}
+            - {name: limbus_tracker, param: [{name: if, value: $(var close_ups), type: bool}]}
+            - name: gaze_estimator
+              param:
+                - {name: close_ups, value: $(var close_ups), type: bool}
+                - {name: profile, value: $(var profile), type: str}
+                - {name: screen_file, value: $(var screen_file), type: str}
+                - {name: room_file, value: $(var room_file), type: str}
+                - {name: room_frame, value: $(var room_frame), type: str}
+            - name: attention
+              param:
+                - {name: if, value: $(var attention), type: bool}
+                - {name: targets_file, value: $(var targets), type: str}
+                - {name: camera_target, value: $(var camera_target), type: bool}
             - *clock
             - *file

@@ -1,12 +1,15 @@
 # Gaze from the reflection in the cornea: a wide camera finds the eyes, a narrow one measures them.
 launch:
   - group:
+      - arg: {name: estimation, default: "true", description: "Track limbus and gaze here"}
       - include:
           file: $(find-pkg-share gazegraph_ros)/launch/include/common.launch.yaml
           arg:
             - {name: rig_kind, value: corneal}
             - {name: rig_topics, value: eye/limbus eye/image face lens/state}
             - {name: calibrated_node, value: gaze_estimator}
+            - {name: hosts_attention, value: $(var estimation)}
+            - {name: hosts_monitor, value: $(var estimation)}
       - arg: {name: wide_source, default: "0", description: "Device, video, folder of images or sim"}
       - arg: {name: depth_source, default: "", description: "The same, for depth; empty if none"}
       - arg: {name: narrow_source, default: "2", description: "Device, video, folder of images or sim"}
@@ -37,7 +40,6 @@ launch:
           choice: [{value: scf4}, {value: grbl}]
       - arg: {name: profile, default: "", description: "A person's calibration"}
       - arg: {name: screen_file, default: "", description: "A screen in the wide camera's frame"}
-      - arg: {name: estimation, default: "true", description: "Track limbus and gaze here"}
       - arg: {name: capture, default: "true", description: "Run cameras, faces and lens here"}
 
       - node:
@@ -91,20 +93,35 @@ launch:
             - &clock {name: use_sim_time, value: $(var use_sim_time), type: bool}
             - &file {from: $(var params_file)}
 
-      - group:
+      - node:
+          <<: *node
+          exec: container
+          args: limbus_tracker gaze_estimator attention
           if: $(var estimation)
-          children:
-            - node: {<<: *node, exec: limbus_tracker, param: [*clock, *file]}
-            - node:
-                <<: *node
-                exec: gaze_estimator
-                param:
-                  - {name: profile, value: $(var profile), type: str}
-                  - {name: screen_file, value: $(var screen_file), type: str}
-                  - *clock
-                  - *file
-            - node:
-                <<: *node
-                exec: corneal_view
-                launch-prefix: nice  # under overload, gaze comes first
-                param: [*model, *clock, *file]
+          param:
+            - name: gaze_estimator
+              param:
+                - {name: profile, value: $(var profile), type: str}
+                - {name: screen_file, value: $(var screen_file), type: str}
+            - name: attention
+              param:
+                - {name: if, value: $(var attention), type: bool}
+                - {name: targets_file, value: $(var targets), type: str}
+                - {name: camera_target, value: $(var camera_target), type: bool}
+            - *clock
+            - *file
+      - node:
+          <<: *node
+          exec: container
+          args: corneal_view monitor
+          if: $(var estimation)
+          launch-prefix: nice  # under overload, gaze and the recording come first
+          param:
+            - {name: corneal_view, param: [*model]}
+            - name: monitor
+              param:
+                - {name: if, value: $(var consumers), type: bool}
+                - {name: port, value: $(var monitor_port), type: int}
+                - {name: rig, value: $(var rig_kind), type: str}
+            - *clock
+            - *file

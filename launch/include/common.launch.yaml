@@ -1,5 +1,6 @@
 # What every graph shares: arguments, privacy, and the nodes that consume gaze.
-# Include it inside a group, so that its environment reaches no other node.
+# Include it inside a group, so that its environment reaches no other node. A rig that runs
+# attention or the monitor in a process of its own sets hosts_attention or hosts_monitor.
 launch:
   - include: {file: $(find-pkg-share gazegraph_ros)/launch/include/typed.launch.py}
   - arg: {name: namespace, default: "", description: "Namespace of all nodes and topics"}
@@ -89,6 +90,7 @@ launch:
         - node:
             <<: *node
             exec: monitor
+            unless: $(var hosts_monitor false)
             launch-prefix: nice  # under overload, gaze and the recording come first
             param:
               - {name: port, value: $(var monitor_port), type: int}

@@ -16,11 +16,13 @@ from gazegraph.launching.simulated_rigs import simulated_rig
 from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.diagnostics import Level
 from gazegraph.messages.gaze import Gaze
+from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_writer import BagWriter
 
 LAUNCH_FILES = ("camera", "corneal", "screen", "infrared", "replay", "extra_camera")
 MEDIAN_ERROR_DEG = {"camera": 8, "corneal": 4.5, "screen": 1.5, "infrared": 1, "replay": 0.01}
-"""What each rig may show on the simulator with no calibration, over any two seconds."""
+"""What each rig may show on the simulator with no calibration, at `_SPOTS`."""
+_SPOTS = (0.3, 0.9), (0.7, 0.9)
 PATIENCE_SECONDS = 60
 
 
@@ -65,7 +67,12 @@ def assert_gaze_follows_the_truth(rig, client):
         valid = [g for g in gazes[:] if g.status == Status.VALID and g.header.stamp in true]
         return len(valid) >= 60 and np.array([(g.direction, true[g.header.stamp]) for g in valid])
 
-    wait_for(lambda: pairs() is not False)
+    def show():
+        stamp, spot = time.time_ns(), _SPOTS[int(1.5 * time.time()) % len(_SPOTS)]
+        client.send(topics.MARKERS, Marker(Header(stamp), MarkerKind.STIMULUS_ON, "dot", *spot))
+
+    with repeating(show, 0.2):
+        wait_for(lambda: pairs() is not False)
     found, true = pairs().transpose(1, 0, 2)
     assert np.degrees(np.median(angle_between(found, true))) < MEDIAN_ERROR_DEG[rig]
 

@@ -24,8 +24,14 @@ _ON_FAST_DDS_2 = ("humble", "iron", "jazzy")
 _XML = "http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles"
 _CONFINING_TAGS = ("interfaceWhiteList", "metatrafficUnicastLocatorList", "initialPeersList")
 _PEER = "<locator><udpv4><port>{port}</port><address>{address}</address></udpv4></locator>"
-# A lost sample is sent again after a heartbeat, by default 3 s later.
-_HEARTBEAT = "<times><{tag}><sec>0</sec><nanosec>200000000</nanosec></{tag}></times>"
+_WRITER_TIMES = (
+    # A lost sample is sent again after a heartbeat, by default 3 s later.
+    ("heartbeatPeriod", "heartbeat_period", 200),
+    # At the default of 0, every sample wakes the thread that keeps the timers.
+    ("nackSupressionDuration", "nack_supression_duration", 100),
+)
+"""Each one's tag in Fast DDS 2 and in 3, and its milliseconds."""
+_TIME = "<{tag}><sec>0</sec><nanosec>{milliseconds}000000</nanosec></{tag}>"
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,11 @@ class Variant:
         else:
             peer = _PEER.format(port=self.greeter_port, address=LOOPBACK)
             find("initialPeersList").append(ElementTree.fromstring(peer))
-        # Fast DDS 3 renamed the tag, and one unknown tag discards the whole profile.
-        tag = "heartbeatPeriod" if self.distribution in _ON_FAST_DDS_2 else "heartbeat_period"
-        find("data_writer").append(ElementTree.fromstring(_HEARTBEAT.format(tag=tag)))
+        times = ElementTree.SubElement(find("data_writer"), "times")
+        for old_tag, new_tag, milliseconds in _WRITER_TIMES:
+            # One unknown tag discards the whole profile.
+            tag = old_tag if self.distribution in _ON_FAST_DDS_2 else new_tag
+            times.append(ElementTree.fromstring(_TIME.format(tag=tag, milliseconds=milliseconds)))
         if self.participant is not None:
             ElementTree.SubElement(find("rtps"), "participantID").text = str(self.participant)
         path = launch_directory(os.getpid()) / "fastdds.xml"
