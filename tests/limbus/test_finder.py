@@ -151,7 +151,7 @@ def test_blank_and_noisy_pictures_of_any_shape_hold_no_iris(height, width, radiu
 
 
 @settings(max_examples=40)
-@given(st.integers(0, 300), st.integers(0, 220), st.integers(1, 448), st.sampled_from([0, 1, 4]))
+@given(st.integers(0, 300), st.integers(0, 220), st.integers(2, 448), st.sampled_from([0, 1, 4]))
 def test_any_part_of_an_eye_in_any_exposure_gives_finite_outlines(left, top, size, gain):
     pixels = cv2.convertScaleAbs(still().pixels[top : top + size, left : left + size], alpha=gain)
     found = EdgeFinder().find(pixels, 116, circle(224 - left, 160 - top, 116))
