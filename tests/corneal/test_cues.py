@@ -119,6 +119,13 @@ def test_a_large_iris_leads_until_the_face_contradicts_it():
     assert overruled.gaze.error95 > 2 * agreed.gaze.error95
 
 
+def test_an_appearance_that_falls_short_of_a_wide_look_hardly_moves_a_large_iris():
+    (eye, limbus), short = tracked((0, 9)), still((0, -3)).truth.direction
+    gaze = Estimator().estimate(with_face(eye, limbus, short)).gaze
+    alone = Estimator().estimate(Glimpse(Header(), 0, None, [limbus], in_video=False)).gaze
+    assert degrees_between(gaze.direction, alone.direction) < 1.2
+
+
 @given(*[st.floats(-0.5, 0.5)] * 2, *[st.floats(1e-5, 0.1)] * 2)
 def test_weighing_stays_between_the_cues(one, other, first, second):
     cues = (

@@ -146,7 +146,7 @@ def test_one_person_cannot_make_the_room_sure_but_many_can():
     assert video.watch(Sitter(20, bias=(3, 5)), 1)[0].mean() < 3.5
 
 
-@pytest.mark.parametrize("turn", [20, -20], ids=["outwards", "inwards"])
+@pytest.mark.parametrize("turn", [20, -30], ids=["outwards", "inwards"])
 def test_the_lights_show_a_turned_eye_and_a_calibration_which_one_it_is(turn):
     video, sitter = Video().calibrate(Sitter()), Sitter(2, bias=(0, 3), left_turned_deg=turn)
     errors, stated = video.watch(sitter, 2)

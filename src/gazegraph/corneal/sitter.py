@@ -8,7 +8,7 @@ import numpy as np
 
 from gazegraph.arrays import Floats, triple, unit
 from gazegraph.corneal import accuracy, eye_poses
-from gazegraph.corneal.appearance_cue import appearance_cue
+from gazegraph.corneal.appearance_cue import TERMS, appearance_cue
 from gazegraph.corneal.binocular import Agreement, EyeAngles, Shares, share_out
 from gazegraph.corneal.cues import Cue, weighed
 from gazegraph.corneal.glimpses import Glimpse
@@ -96,7 +96,8 @@ class Sitter:
             origin = np.array(face.head.position)
         sightline = Sightline(origin)
         if face and not (readings and face.method == Method.HEAD and self._is_close(glimpse)):
-            cues.append(appearance_cue(face, sightline, self._correction))
+            appearance = appearance_cue(face, sightline, self._correction)
+            cues.append(_beside(cues[0], appearance, face.method) if cues else appearance)
         cue = weighed(*cues) if len(cues) > 1 else cues[0]
         if not self._is_paper and cue.weights.get("head", 0) < 1:
             spots = partial(spots_of, glimpse, self.fixating)
@@ -174,6 +175,18 @@ def spots_of(glimpse: Glimpse, fixating: Side | None = None) -> list[Spots]:
     pose, eyes = glimpse.room_pose, glimpse.found(accuracy.LIGHTS_FROM_PX).values()
     lit = (eye for eye in eyes if len(eye.highlights) and fixating in (None, eye.view.side))
     return [Spots(eye, pose) for eye in lit] if pose else []
+
+
+def _beside(shape: Cue, appearance: Cue, method: Method) -> Cue:
+    """Doubt an uncalibrated appearance by its gain's error, at the angles that the shape shows.
+
+    Its own angles would understate that, since it falls short of looks far from the camera.
+    """
+    if not appearance.uncalibrated_share:
+        return appearance
+    errors, gain = accuracy.APPEARANCE[method], TERMS.index("own_axis")
+    squares = errors.usual[:, gain] ** 2 + errors.personal[:, gain] ** 2
+    return replace(appearance, bias=appearance.bias + squares * shape.angles**2)
 
 
 def _refusal(glimpse: Glimpse, has_shape: bool, has_face: bool) -> Status:

@@ -123,7 +123,7 @@ def least_squares_step(
     normal = weighted @ movement
     normal.flat[:: len(normal) + 1] += firmness
     pull = weighted @ residuals - firmness * excess
-    return np.asarray(cv2.solve(normal, pull, flags=cv2.DECOMP_CHOLESKY)[1][:, 0], float)
+    return np.asarray(cv2.solve(normal, pull[:, None], flags=cv2.DECOMP_CHOLESKY)[1][:, 0], float)
 
 
 def fit_ellipse(

@@ -107,7 +107,7 @@ class EdgeTemplate:
         normals, kept = self._normals[part], weights
         for scatter in dict.fromkeys((samples, _SAME_WITHIN)):
             weighted = normals.T * kept
-            shift = cv2.solve(weighted @ normals + _STAY, weighted @ offsets)[1][:, 0]
+            shift = cv2.solve(weighted @ normals + _STAY, weighted @ offsets[:, None])[1][:, 0]
             kept = weights * tukey(offsets - normals @ shift, scatter * self._step)
         return np.asarray(shift, float), kept
 
