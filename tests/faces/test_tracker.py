@@ -199,6 +199,14 @@ def test_a_look_into_the_lens_is_read_near_far_and_in_the_dark(ann, distance, li
     assert np.degrees(np.arccos(-person.direction[2])) < 10
 
 
+@pytest.mark.parametrize("roll_deg", [45, 90, -135, 180])
+def test_someone_who_lies_down_is_read_like_anyone(ann, roll_deg):
+    film = Film()
+    (person,) = film.show(scene(replace(ann, roll_deg=roll_deg)), 8).people
+    assert np.cos(person.head_roll - np.radians(roll_deg)) > 0.99
+    assert np.degrees(np.arccos(-person.direction[2])) < 10
+
+
 def test_simulated_people_keep_their_ids_while_they_turn_and_the_camera_pans():
     film = Film()
     stills = (people_still(1 + step / 4, people=2, pan_deg=8) for step in range(12))

@@ -1,7 +1,7 @@
 """A face's landmarks and pose, by MediaPipe's face mesh (Kartynnik and colleagues)."""
 
 from dataclasses import dataclass
-from math import asin, atan2, cos, hypot, sin
+from math import asin, atan2, cos, hypot, pi, radians, sin
 
 import cv2
 import numpy as np
@@ -23,7 +23,8 @@ _TOP_BRIDGE_CHIN = [10, 168, 152]
 _BROW_WEIGHT = 4
 _YAW_GAIN = 1.1
 """The mesh understates turns."""
-_BARE_LOGIT = 10
+_MOST_REFITS, _LEVEL_COSINE = 4, cos(radians(8))
+_BARE_LOGIT, _UPRIGHT_LOGIT, _SURE_LOGIT = 10, 15, 20
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class FaceShape:
         return self.logit > _BARE_LOGIT
 
     @property
+    def is_sure(self) -> bool:
+        return self.logit > _SURE_LOGIT
+
+    @property
     def is_clear(self) -> bool:
         return self.is_bare and self.pose.shows_eyes
 
@@ -60,15 +65,33 @@ class FaceMesh:
         self._network = Network(models.MESH.needed(), ("conv2d_21", "conv2d_31"))
 
     def find(self, pixels: Pixels, rough: FacePose) -> FaceShape:
-        """Fit a face that a finder has seen. The second fit has it properly framed."""
+        """Fit a face that a finder has seen."""
         side = _CROP_IN_SPACINGS * rough.spacing
-        return self.follow(pixels, self._fit(pixels, rough.centre, side, rough.roll))
+        return self._framed(pixels, self._fit(pixels, rough.centre, side, rough.roll))
+
+    def find_rolled(self, pixels: Pixels, rough: FacePose, upright: FaceShape) -> FaceShape | None:
+        """Return a face on its side or upside down, which finders report as `upright`."""
+        if upright.logit > _UPRIGHT_LOGIT:
+            return None
+        side, rolls = _CROP_IN_SPACINGS * rough.spacing, rough.roll + np.array([1, 2, 3]) * pi / 2
+        tries = [self._fit(pixels, rough.centre, side, roll) for roll in rolls]
+        best = max(tries, key=lambda shape: shape.logit)
+        shape = self._framed(pixels, best) if best.logit > upright.logit else best
+        return shape if shape.is_sure else None
 
     def follow(self, pixels: Pixels, last: FaceShape) -> FaceShape:
         """Fit a face near where it was."""
         centre, edge = last.frame
         x, y = edge - centre
         return self._fit(pixels, centre, 2 * hypot(x, y), atan2(y, x))
+
+    def _framed(self, pixels: Pixels, shape: FaceShape) -> FaceShape:
+        """Fit a face again until its crop is level. Each fit mends only a part of a roll."""
+        for _ in range(_MOST_REFITS):
+            roll, shape = shape.pose.roll, self.follow(pixels, shape)
+            if cos(shape.pose.roll - roll) > _LEVEL_COSINE:
+                break
+        return shape
 
     def _fit(self, pixels: Pixels, centre: Floats, side: float, roll: float) -> FaceShape:
         small, to_image = patch(pixels, centre, (_SIZE, _SIZE), side / _SIZE, roll)

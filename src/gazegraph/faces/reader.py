@@ -95,9 +95,14 @@ class FaceReader:
         if headroom < _BROWS_IN_SPACINGS:
             return None
         shape = self.mesh.find(pixels, found.pose)
+        is_whole = headroom > _FOREHEAD_IN_SPACINGS
+        if is_whole:
+            shape = self.mesh.find_rolled(pixels, found.pose, shape) or shape
+            if shape.is_sure:  # also of a rolled face, whose eyes the finder misplaces
+                return shape if shows(shape, pixels) else None
         # The mesh doubts bowed and turned heads, so a finder that is sure may overrule it.
-        is_sure = found.score > _SURE_SCORE and headroom > _FOREHEAD_IN_SPACINGS
-        believed = shape.logit > (_FAINT_LOGIT if is_sure else 0)
+        may_overrule = is_whole and found.score > _SURE_SCORE
+        believed = shape.logit > (_FAINT_LOGIT if may_overrule else 0)
         # Shown a face whose eyes are beyond the picture, it takes nostrils or lips for them.
         missed = hypot(*(shape.pose.between_eyes - found.pose.between_eyes)) / shape.pose.spacing
         resized = abs(log(shape.pose.spacing / found.pose.spacing))
