@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -23,7 +24,7 @@ def main() -> int:
     add = parser.add_argument
     add("topics", nargs="*", metavar="TOPIC", help=", ".join(TOPICS))
     add("--data", type=Path, default=FOLDER.parents[1] / "shared" / "data")
-    add("--write", action="store_true", help="store the figures for docs/benchmarks.md")
+    add("--write", action="store_true", help="put the figures into the manual")
     options = parser.parse_args()
     if unknown := set(options.topics) - set(TOPICS):
         parser.error(f"no benchmark {min(unknown)!r}; choose from {', '.join(TOPICS)}")
@@ -47,6 +48,8 @@ def main() -> int:
             if options.write:
                 store_results(topic, figures)
         short += sum(not figure.holds for figure in figures)
+    if options.write:
+        subprocess.run([sys.executable, FOLDER.parent / "docs/build_figures.py"], check=True)
     return int(bool(short))
 
 

@@ -60,7 +60,7 @@ def people() -> Path:
 
 
 def store_results(topic: str, figures: Sequence[Figure]) -> None:
-    """Write the figures, one a line, where ``docs/build_reference.py`` finds them."""
+    """Write the figures, one a line, where ``docs/build_figures.py`` finds them."""
     rows = ([f.name, f.rounded, f.unit, f.target, bool(f.holds)] for f in figures)
     lines = ",\n".join(json.dumps(row, ensure_ascii=False) for row in rows)
     (FOLDER / "results").mkdir(exist_ok=True)

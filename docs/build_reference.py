@@ -1,4 +1,4 @@
-"""Write the generated pages and config/parameters.yaml; a test keeps them current."""
+"""Write the reference pages and config/parameters.yaml; a test keeps them current."""
 
 import argparse
 import ast
@@ -10,6 +10,8 @@ import textwrap
 from collections import defaultdict
 from math import isfinite
 from pathlib import Path
+
+from pages import table
 
 import gazegraph
 from gazegraph.analysis.options import StudyOptions
@@ -40,12 +42,6 @@ def summary(documented):
 
 def one_line(text):
     return " ".join(text.replace("``", "`").split())
-
-
-def table(header, rows):
-    rows = [[str(cell).replace("|", "\\|") for cell in row] for row in rows]
-    lines = [f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows]]
-    return ["\n".join(lines)] if rows else []
 
 
 def allowed(field):
@@ -238,43 +234,6 @@ def short_signature(function):
     return signature.replace(parameters=bare, return_annotation=signature.empty)
 
 
-def benchmarks_page():
-    folder = ROOT / "benchmarks"
-    parts = [
-        "# Benchmarks",
-        NOTICE,
-        (folder / "README.md").read_text().partition("\n\n")[2].strip(),
-    ]
-    for results in sorted(folder.glob("results/*.json")):
-        source = ast.parse((folder / f"{results.stem}.py").read_text())
-        title, _, method = ast.get_docstring(source).replace("``", "`").partition("\n\n")
-        parts += [f"## {results.stem}", f"**{title}** {method}".strip()]
-        parts += figure_tables(json.loads(results.read_text()))
-    return parts
-
-
-def figure_tables(figures):
-    """Neighbouring rows whose figures are named ``row | column`` alike share a table."""
-    rows = {}
-    for name, value, unit, target, holds in figures:
-        row, _, column = name.partition(" | ")
-        goal = f" ({'target' if holds else '**short** of'} {target})" if target else ""
-        rows.setdefault((row, bool(column)), {})[column or "Figure"] = (
-            f"{value} {unit}".strip() + goal
-        )
-    tables = []
-    for (row, _), cells in rows.items():
-        if not tables or not cells.keys() & tables[-1][0].keys():
-            tables.append(({}, []))
-        tables[-1][0].update(dict.fromkeys(cells))
-        tables[-1][1].append((row, cells))
-    parts = []
-    for columns, own in tables:
-        lines = [(row, *(cells.get(column, "") for column in columns)) for row, cells in own]
-        parts += table(["", *columns], lines)
-    return parts
-
-
 def parameter_file():
     launched = {
         (node.executable, name)
@@ -311,7 +270,6 @@ def generated_files():
         "docs/reference/launch.md": launch_page(),
         "docs/reference/commands.md": commands_page(),
         "docs/reference/python.md": python_page(),
-        "docs/benchmarks.md": benchmarks_page(),
         "config/parameters.yaml": parameter_file(),
     }
     return {ROOT / name: "\n\n".join(filter(None, parts)) + "\n" for name, parts in pages.items()}

@@ -20,10 +20,12 @@ WITH_EXAMPLES = [path for path in sorted(ROOT.glob("src/**/*.py")) if ">>> " in 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
-def test_the_reference_is_current():
-    generated = runpy.run_path(str(ROOT / "docs" / "build_reference.py"))["generated_files"]()
+@pytest.mark.parametrize("script", ["build_reference.py", "build_figures.py"])
+def test_the_generated_pages_are_current(script, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "docs")
+    generated = runpy.run_path(str(ROOT / "docs" / script))["generated_files"]()
     stale = [path.name for path, text in generated.items() if path.read_text() != text]
-    assert stale == [], "run docs/build_reference.py"
+    assert stale == [], f"run docs/{script}"
 
 
 @pytest.mark.parametrize("path", WITH_EXAMPLES, ids=lambda path: path.stem)
