@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>gazegraph_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Gaze tracking for lab and social robots, as a graph of ROS 2 nodes.</description>
   <maintainer email="maintainers@gazegraph.invalid">gazegraph maintainers</maintainer>
   <license>Apache-2.0</license>
