@@ -1,4 +1,4 @@
-"""Write the benchmarks' stored figures into their page and the README; a test keeps them current."""
+"""Write the stored figures into the benchmarks' page and the README; a test keeps them current."""
 
 import ast
 import json
@@ -71,7 +71,10 @@ def readme(results):
 
 def generated_files():
     results = stored()
-    return {ROOT / "docs/benchmarks.md": benchmarks_page(results), ROOT / "README.md": readme(results)}
+    return {
+        ROOT / "docs/benchmarks.md": benchmarks_page(results),
+        ROOT / "README.md": readme(results),
+    }
 
 
 if __name__ == "__main__":
