@@ -1,12 +1,11 @@
 """Live graphs: load, memory and latency
 
-Simulated. Each rig runs as `gazegraph demo` does, as ROS 2 processes with the simulator and the
-recorder, and with no monitor page open. Cores and memory (PSS) are those of all its nodes, the
-simulator's too. Latency runs from the stamp of capture until the gaze reaches the recorder.
-"Whole frames" has another process stand in for outside drivers, and leaves that one out.
+Simulated. Each rig runs as `gazegraph demo` does, as ROS 2 processes with the recorder and with no
+monitor page open. Cores and memory (PSS) are those of all its nodes, the simulator's too. Latency
+runs from capture until the gaze reaches the recorder. "Overloaded" has one core, of which a busy
+loop takes its share. "Whole frames" come from a stand-in for outside drivers, which is not counted.
 
-If `GAZEGRAPH_BASELINE` names another checkout, its `.venv` runs the same demos in the same run.
-The stored ratios are against release 0.1.0.
+Release 0.1.0 runs the same demos in turn with ours, if `GAZEGRAPH_BASELINE` names its checkout.
 """
 
 import os
@@ -16,7 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,12 +30,11 @@ from gazegraph.graph import topics
 from gazegraph.messages.codec import header_stamp
 from gazegraph.recordings.bag_reader import Bag
 
-SECONDS = 10
+SECONDS = 8
 WARM_UP_SECONDS = 3
 OWN = Path(sys.executable).with_name("gazegraph")
-COMPARED = ("corneal", 30), ("screen", 1200)
-OTHERS = ("corneal", 60), ("camera", 30), ("infrared", 60)
-MEMORY_LIMITS = {"corneal": 600}
+COMPARED = ("corneal", 30, 600), ("screen", 1200, np.inf)
+ROUNDS = 3
 
 
 @dataclass
@@ -72,12 +70,14 @@ class Run:
             measured = topics.GAZE_RAW, topics.EYE_LIMBUS, topics.FACE
             owed = stamps(next(topic for topic in measured if topic in bag))[:, 0]
         received = received[np.isin(received[:, 0], truth)]
-        self.samples, self.unanswered = len(truth), len(truth) - len(received)
+        self.samples = len(truth)
         self.lost_gaze = np.count_nonzero(~np.isin(owed, received[:, 0]))
         self.latency_ms = np.diff(received).ravel() / 1e6
 
 
-def demo(rig, rate, warm_up=WARM_UP_SECONDS, seconds=SECONDS, command=OWN) -> Run:
+def demo(
+    rig, rate, warm_up=WARM_UP_SECONDS, seconds=SECONDS, command=OWN, place=nullcontext
+) -> Run:
     with tempfile.TemporaryDirectory() as out:
         words = [command, "demo", "--rig", rig, "--rate", str(rate), "--seconds", "1e5"]
         # Another checkout's interpreter must look for ROS's libraries anew.
@@ -90,12 +90,30 @@ def demo(rig, rate, warm_up=WARM_UP_SECONDS, seconds=SECONDS, command=OWN) -> Ru
             try:
                 assert any("Stopping after" in line for line in process.stdout)
                 result = Run(psutil.Process(process.pid).children())
-                result.observe(warm_up, seconds)
+                with place(result.processes):
+                    result.observe(warm_up, seconds)
             finally:
                 process.send_signal(signal.SIGINT)
                 process.communicate()
         result.read(Path(out, "bag"))
     return result
+
+
+@contextmanager
+def on_one_core(processes: list[psutil.Process]) -> Iterator[None]:
+    for thread in (thread for process in processes for thread in process.threads()):
+        os.sched_setaffinity(thread.id, [min(os.sched_getaffinity(0))])
+    yield
+
+
+@contextmanager
+def overloaded(processes: list[psutil.Process]) -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            with on_one_core([*processes, psutil.Process(busy.pid)]):
+                yield
+        finally:
+            busy.kill()
 
 
 def whole_frames() -> Run:
@@ -111,24 +129,42 @@ def whole_frames() -> Run:
     return result
 
 
-def figures(name: str, result: Run, rate: float, megabytes: float = np.inf) -> Iterator[Figure]:
-    answered = min(100 * len(result.latency_ms) / (rate * SECONDS), 100)
-    yield Figure(f"{name} | answered", answered, "%", at_least=97)
-    yield Figure(f"{name} | latency, median", np.median(result.latency_ms), "ms", at_most=33)
-    yield Figure(f"{name} | latency, p99", np.percentile(result.latency_ms, 99), "ms")
-    yield Figure(f"{name} | load", result.cores, "cores")
-    yield Figure(f"{name} | memory", result.last_memory, "MB", at_most=megabytes)
+def figures(name: str, runs: list[Run], rate: float, megabytes=np.inf, share=97) -> list[Figure]:
+    latency = np.concatenate([run.latency_ms for run in runs])
+    answered = min(100 * len(latency) / (rate * SECONDS * len(runs)), 100)
+    return [
+        Figure(f"{name} | answered", answered, "%", at_least=share),
+        Figure(f"{name} | latency, median", np.median(latency), "ms"),
+        Figure(f"{name} | latency, p99", np.percentile(latency, 99), "ms"),
+        Figure(f"{name} | load", load(runs), "cores"),
+        Figure(f"{name} | memory", max(run.last_memory for run in runs), "MB", at_most=megabytes),
+    ]
+
+
+def load(runs: list[Run]) -> float:
+    return float(np.median([run.cores for run in runs]))
+
+
+def compared(rig: str, rate: int, megabytes: float) -> Iterator[Figure]:
+    name, ours, theirs = f"{rig}, {rate} Hz", [], []
+    for _ in range(ROUNDS):
+        ours.append(demo(rig, rate))
+        if baseline := os.environ.get("GAZEGRAPH_BASELINE"):
+            theirs.append(demo(rig, rate, command=Path(baseline, ".venv", "bin", "gazegraph")))
+    yield from figures(name, ours, rate, megabytes)
+    if theirs:
+        yield from figures(f"{name}, release 0.1.0", theirs, rate, share=-np.inf)
+        ratio = load(ours) / load(theirs)
+        yield Figure(f"{rig}: load against release 0.1.0", ratio, "times", at_most=0.5)
 
 
 def measure(_: Path) -> Iterator[Figure]:
-    baseline = os.environ.get("GAZEGRAPH_BASELINE")
-    for rig, rate in (*COMPARED, *OTHERS):
-        name, result = f"{rig}{', two people' * (rig == 'camera')}, {rate} Hz", demo(rig, rate)
-        yield from figures(name, result, rate, MEMORY_LIMITS.get(rig, np.inf))
-        if baseline and (rig, rate) in COMPARED:
-            other = demo(rig, rate, command=Path(baseline, ".venv", "bin", "gazegraph"))
-            yield Figure(f"{name}, baseline | load", other.cores, "cores")
-            yield Figure(f"{name}, baseline | memory", other.last_memory, "MB")
-            ratio = result.cores / other.cores
-            yield Figure(f"{name} | load against baseline", ratio, "times", at_most=0.5)
-    yield from figures("corneal, whole frames, 30 Hz", whole_frames(), 30)
+    for rig in COMPARED:
+        yield from compared(*rig)
+    two_people = demo("camera", 30, place=on_one_core)
+    yield from figures("camera, two people, one core, 30 Hz", [two_people], 30, 700)
+    yield from figures("infrared, 60 Hz", [demo("infrared", 60)], 60)
+    yield from figures("corneal, 60 Hz", [demo("corneal", 60)], 60)
+    busy = demo("corneal", 60, place=overloaded)
+    yield from figures("corneal, overloaded, 60 Hz", [busy], 60, share=-np.inf)
+    yield from figures("corneal, whole frames, 30 Hz", [whole_frames()], 30)

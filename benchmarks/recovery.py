@@ -1,4 +1,8 @@
-"""How soon a fault of a simulated device is named, and how soon gaze is back."""
+"""Faults in a live graph
+
+Simulated devices are unplugged, fall silent and babble, and each process is killed. The times are
+the worst until diagnostics name the fault, and from its end until gaze or the lens is back.
+"""
 
 import tempfile
 from pathlib import Path
@@ -10,8 +14,8 @@ from support.faults import FAULTS, SOURCES, lab, lens_faults
 def worst(name: str, times: list[tuple[float, float]]) -> list[Figure]:
     named, back = map(max, zip(*times, strict=True))
     return [
-        Figure(f"{name}: fault named after, worst", named, "s", at_most=2),
-        Figure(f"{name}: working again after, worst", back, "s", at_most=5),
+        Figure(f"{name} | named after", named, "s", at_most=2),
+        Figure(f"{name} | back after", back, "s", at_most=5),
     ]
 
 
@@ -24,7 +28,7 @@ def measure(_: Path) -> list[Figure]:
                 found += worst(node, [bench.break_source(node, fault) for fault in FAULTS])
             nodes = [running.nodes[0].name for running in bench.graph.supervisor.running]
             slowest = max(bench.kill(node) for node in nodes)
-            found.append(Figure(f"{rig}: a killed node is back after, worst", slowest, "s"))
+            found.append(Figure(f"{rig}, a killed process | back after", slowest, "s"))
     for controller in ("scf4", "grbl"):
         with tempfile.TemporaryDirectory() as scratch:
             times = [times for _, *times in lens_faults(controller, Path(scratch))]

@@ -1,4 +1,8 @@
-"""Half an hour of each graph, recorded: no gaze sample lost, and flat memory."""
+"""Long runs
+
+Simulated. Each graph is recorded for `SOAK_MINUTES`, to see whether gaze is lost between the nodes
+or memory grows.
+"""
 
 import os
 from pathlib import Path
@@ -7,20 +11,19 @@ from graphs import demo
 from harness import Figure
 
 MINUTES = float(os.environ.get("SOAK_MINUTES", "30"))
-RATES = {"corneal": 30, "screen": 1200, "infrared": 60}
-WARM_UP_SECONDS = 120
+RATES = {"camera": 30, "corneal": 30, "screen": 1200}
+WARM_UP_SECONDS = 45
 
 
 def measure(_: Path) -> list[Figure]:
     found = []
-    for rig in os.environ.get("SOAK_RIGS", " ".join(RATES)).split():
-        result = demo(rig, RATES[rig], WARM_UP_SECONDS, 60 * MINUTES)
-        name = f"{rig}, {RATES[rig]} Hz, {MINUTES:g} min"
+    for rig, rate in RATES.items():
+        result = demo(rig, rate, WARM_UP_SECONDS, 60 * MINUTES)
+        name = f"{rig}, {rate} Hz, {MINUTES:g} min"
         growth = 100 * (result.last_memory / result.first_memory - 1)
         found += [
-            Figure(f"{name}: samples", result.samples),
-            Figure(f"{name}: gaze samples lost", result.lost_gaze, at_most=0),
-            Figure(f"{name}: frames dropped", result.unanswered - result.lost_gaze),
-            Figure(f"{name}: growth of memory", growth, "%", at_most=5),
+            Figure(f"{name} | samples", result.samples),
+            Figure(f"{name} | gaze samples lost", result.lost_gaze, at_most=0),
+            Figure(f"{name} | growth of memory", growth, "%", at_most=5),
         ]
     return found

@@ -15,7 +15,8 @@ from gazegraph.messages.base import Point
 
 TRACKER_FRAME = "tobii_optical_frame"
 USUAL_DISTANCE = 0.65
-POLL_SECONDS = 0.004
+POLL_SECONDS = 0.006
+"""A sample waits half of this on average. At 1200 Hz, waking costs more than the work does."""
 
 Spot = tuple[float, float]
 """A point on the screen, 0 to 1."""

@@ -4,13 +4,14 @@ import base64
 import math
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from gazegraph.arrays import Floats, Mask
 from gazegraph.devices import lsl_tracker
-from gazegraph.devices.tobii import CalibratingTracker, Sample, Tracker
+from gazegraph.devices.tobii import CalibratingTracker, Eye, Sample, Tracker
 from gazegraph.devices.tobii_calibration import TrackerCalibration
 from gazegraph.devices.tobii_clock import ClockMap
 from gazegraph.devices.tobii_file import FileTracker
@@ -18,7 +19,7 @@ from gazegraph.devices.tobii_gaze import Binocular
 from gazegraph.devices.tobii_packages import ATTRIBUTION, real_tracker
 from gazegraph.errors import DeviceError, InputError
 from gazegraph.files.storage import Document, check_format, refusing_damage, stamp_format
-from gazegraph.geometry.screen import read_screen
+from gazegraph.geometry.screen import ScreenGeometry, read_screen
 from gazegraph.graph import topics
 from gazegraph.graph.driver import Driver
 from gazegraph.graph.health import Level
@@ -138,23 +139,19 @@ class TobiiDriver(
             error95 = math.radians(self.parameters.error95_deg)
             self._binocular = binocular = Binocular(tracker.screen, error95, self.parameters.eye)
             self._screen.publish(tracker.screen.to_message(self.now()))
-        headers = []
-        for captured, left, right in samples:
-            gaze = binocular.gaze(self._clock.stamp(captured), left, right)
+        gazes = [binocular.gaze(self._clock.stamp(at), left, right) for at, left, right in samples]
+        # Sent back to back, they wake a reader once instead of once each.
+        for gaze in gazes:
             self._gaze.publish(gaze)
             self.last_stamp = gaze.header.stamp
-            headers.append(gaze.header)
         if isinstance(tracker, SimulatedTracker):
-            self._publish_simulation(tracker, headers)
+            self._publish_simulation(tracker, [gaze.header for gaze in gazes])
 
     def _publish_simulation(self, tracker: SimulatedTracker, headers: list[Header]) -> None:
-        truths = [tracker.truths.popleft() for _ in headers]
-        for header, eye in zip(headers, truths, strict=True) if self._truth.is_watched() else ():
-            if eye:
-                ray = tracker.screen.ray(eye.x, eye.y, eye.origin)
-                self._truth.publish(Gaze(header, Status.VALID, eye.origin, ray, 0.0, eye.x, eye.y))
-            else:
-                self._truth.publish(Gaze(header, Status.BLINK))
+        eyes = [tracker.truths.popleft() for _ in headers]
+        if self._truth.is_watched():
+            for truth in list(map(partial(_truth, tracker.screen), headers, eyes)):
+                self._truth.publish(truth)
         offset = self._clock.offset
         while tracker.anchors and tracker.anchors[0][1] + offset <= self.last_stamp:
             start, end, x, y = tracker.anchors.popleft()
@@ -208,3 +205,10 @@ class TobiiDriver(
     def _report_inheritance(self) -> None:
         warning = "the tracker still holds the last person's calibration; calibrate"
         self.health.update("inherited", warning if self._procedure.inherited else "")
+
+
+def _truth(screen: ScreenGeometry, header: Header, eye: Eye | None) -> Gaze:
+    if not eye:
+        return Gaze(header, Status.BLINK)
+    ray = screen.ray(eye.x, eye.y, eye.origin)
+    return Gaze(header, Status.VALID, eye.origin, ray, 0.0, eye.x, eye.y)
