@@ -7,12 +7,17 @@ labelled face, and seeks nobody else. Times are CPU times. Both sides decode the
 way, which no tracker can save, so the ratio is also given for what each spends beyond that.
 "Against stills" is the median angle between the tracker's direction and that from reading the same
 frame afresh with every view, which shows what it costs to skip frames that have not changed.
+
+The webcam is one adult's 180 looks at a grid of targets, each held for half a second with simulated
+noise. The screen is fitted to nine looks, and the error is that at the others, in pixels of 640.
 """
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
+from itertools import count
 from math import degrees
 from pathlib import Path
 
+import cv2
 import numpy as np
 from harness import Figure, cpu_seconds, people, read_rows
 
@@ -24,6 +29,7 @@ from gazegraph.faces.network import Network
 from gazegraph.faces.reader import FaceReader
 from gazegraph.faces.stills import StillReader
 from gazegraph.faces.tracker import FaceTracker
+from gazegraph.files.pictures import read_picture
 from gazegraph.files.video import Video
 from gazegraph.geometry.patches import patch
 from gazegraph.geometry.projection import pinhole
@@ -34,6 +40,7 @@ ONE_FACE = "woman.mp4", "infant.mp4"
 STILL_EVERY = 10
 LEAST_FRAMES = 10
 HEAD_SIZE, HEAD_IN_SPACINGS = 60, 3
+HELD_FRAMES, NOISE, GRID_STEP_PX = 15, 2, np.array([640, 480]) / 7
 
 
 def covers(person, u: float, v: float) -> bool:
@@ -100,18 +107,46 @@ def following(path: Path, clip: dict[str, str]) -> list[Figure]:
     ).most_common()
     own = [person for number, person in zip(ids, seen, strict=True) if number == who]
     valid, row = sum(person.status is Status.VALID for person in own), path.stem
-    count = sum(frames >= LEAST_FRAMES for frames in Counter(ids).values())
+    lasting = sum(frames >= LEAST_FRAMES for frames in Counter(ids).values())
     return [
         Figure(f"{row} | under one id", 100 * len(own) / len(video), "%", float(clip["followed"])),
         Figure(f"{row} | with gaze", 100 * valid / len(video), "%", float(clip["with_gaze"])),
-        Figure(f"{row} | ids", count, at_most=int(clip["most_ids"])),
+        Figure(f"{row} | ids", lasting, at_most=int(clip["most_ids"])),
         Figure(f"{row} | against stills", np.median(apart), "deg"),
     ]
+
+
+def on_the_grid(folder: Path) -> list[Figure]:
+    rows, stills, found = read_rows(folder / "labels.csv"), StillReader(), defaultdict(list)
+    trackers = {
+        "as video": FaceTracker(),
+        "as video, with a profile or live": FaceTracker(thorough=True),
+    }
+    pictures = [read_picture(folder / row["file"]) for row in rows]
+    noises = np.random.default_rng(0).normal(0, NOISE, (HELD_FRAMES, *pictures[0].shape))
+    noises, stamps = noises.round().astype(np.int16), count(0, SECOND // 30)
+    for picture in pictures:
+        for noise in noises:
+            pixels = cv2.add(picture, noise, dtype=cv2.CV_8U)
+            info = pinhole(Header(next(stamps)), pixels.shape[1::-1])
+            last = {name: tracker.update(pixels, info) for name, tracker in trackers.items()}
+        for name, seen in {"as stills": stills.people(pixels, info), **last}.items():
+            found[name].append(seen.the_subject().direction)
+    places = np.array([(row["column"], row["row"]) for row in rows], float)
+    nine, figures = np.isin(places, (0, 2, 5)).all(axis=1), []
+    fitted = nine & [row["turn"] == "1" for row in rows]
+    for name, directions in found.items():
+        terms = np.divide(directions, np.array(directions)[:, 2:])
+        misses = terms @ np.linalg.lstsq(terms[fitted], places[fitted], rcond=None)[0] - places
+        error = np.linalg.norm(misses * GRID_STEP_PX, axis=1)[~nine].mean()
+        figures.append(Figure(f"webcam, {name}", error, "px"))
+    return figures
 
 
 def measure(data: Path) -> list[Figure]:
     folder, figures = people() / "people" / "videos", []
     for clip in read_rows(folder / "labels.csv"):
         figures += following(folder / clip["file"], clip)
+    figures += on_the_grid(folder.parent / "grid")
     head_model = data.parent / "models" / "head-pose-estimation-adas-0001.xml"
     return figures + [figure for name in ONE_FACE for figure in speed(folder / name, head_model)]

@@ -10,6 +10,7 @@ from support.portraits import Sitter, photograph
 
 from gazegraph.corneal.estimator import Estimator
 from gazegraph.corneal.glimpses import Glimpse
+from gazegraph.faces import follower
 from gazegraph.faces.finder import BlazeFace
 from gazegraph.faces.identity import EdgeDirections, Embedding
 from gazegraph.faces.mesh import FaceMesh, FaceShape
@@ -205,6 +206,20 @@ def test_someone_who_lies_down_is_read_like_anyone(ann, roll_deg):
     (person,) = film.show(scene(replace(ann, roll_deg=roll_deg)), 8).people
     assert np.cos(person.head_roll - np.radians(roll_deg)) > 0.99
     assert np.degrees(np.arccos(-person.direction[2])) < 10
+
+
+def test_a_thorough_reading_follows_a_shift_too_small_to_notice(ann, monkeypatch):
+    monkeypatch.setattr(follower, "_NEW_GAZE", 1)
+    pixels = ann.pixels.copy()
+    for x, y, radius in ann.labels.round().astype(int).tolist():
+        iris = np.s_[y - radius : y + radius, x - 2 * radius : x + 2 * radius]
+        pixels[iris] = np.roll(pixels[iris], radius // 3, axis=1)
+    shifted, misses = scene(replace(ann, pixels=pixels)), []
+    still = StillReader().people(shifted, CAMERA.camera_info()).the_subject()
+    for film in (Film(thorough=True), Film()):
+        film.show(scene(ann), 12)
+        misses.append(abs(film.show(shifted, 6).the_subject().direction[0] - still.direction[0]))
+    assert 2 * misses[0] < misses[1]
 
 
 def test_simulated_people_keep_their_ids_while_they_turn_and_the_camera_pans():

@@ -28,7 +28,8 @@ class FaceTracker:
 
     `age` (infant, toddler, child or adult) gives the size of the subject's face. `method` is
     ``network``, ``landmarks``, or ``auto`` for the network if its model is here. `rank` chooses
-    the subject while there is none; by default, the face nearest the middle.
+    the subject while there is none; by default, the face nearest the middle. `thorough` spends a
+    network on the subject in every frame, for the precision that a calibration can use.
     """
 
     def __init__(
@@ -37,7 +38,9 @@ class FaceTracker:
         method: str = "auto",
         face_model: str = "",
         rank: choice.Rank | None = None,
+        thorough: bool = False,
     ) -> None:
+        self._thorough = thorough
         self._age, self._rank = find_age(age), rank or choice.in_region()
         self.reader, self.roster = FaceReader(method, face_model), Roster(self._age)
         self.method = self.reader.method
@@ -70,7 +73,7 @@ class FaceTracker:
                 known.measure(follower.shape)
             grown_other = self._is_grown(known) and known.id != self.subject
             known.head.age = AGES["adult"] if grown_other else self._age
-            reading = follower.read(seconds, pixels)
+            reading = follower.read(seconds, pixels, self._thorough and known.id == self.subject)
             people.append(describe(known.id, reading, known.head, info, depth))
             known.whole_frames += choice.is_whole(people[-1], info)
         people.sort(key=lambda person: person.id)

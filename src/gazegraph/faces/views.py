@@ -18,7 +18,7 @@ class Views:
         self._network = network
         self._fresh: dict[int, Floats] = {}
         self._from_first = np.zeros((len(VIEWS), 2))
-        self._turns = cycle(range(1, len(VIEWS)))
+        self._turns = cycle(range(len(VIEWS)))
 
     @property
     def are_complete(self) -> bool:
@@ -35,7 +35,7 @@ class Views:
 
     def refine(self, pixels: Pixels, face: FacePose) -> list[Floats]:
         """Add the next view of eyes that have not moved."""
-        index = next(self._turns)
+        index = next(n for n in self._turns if self.are_complete or n not in self._fresh)
         self._fresh[index] = self._network.read(pixels, face, VIEWS[index])
         surprise = self._fresh[index] - self._fresh[0] - self._from_first[index]
         self._from_first[index] += _BIAS_RATE * surprise

@@ -115,7 +115,8 @@ class FaceTracker(CalibratedStage[FaceTrackerParameters]):
             rank = choice.in_region(given.region)
         elif given.narrow_cameras and not given.single_camera:
             rank = partial(off_axis, load_rig(given.rig_file).narrow)
-        return tracker.FaceTracker(given.age, given.method, given.face_model, rank)
+        thorough = not (given.narrow_cameras or given.single_camera)  # close-ups are finer still
+        return tracker.FaceTracker(given.age, given.method, given.face_model, rank, thorough)
 
     def stop(self) -> None:
         self._keepsake.discard()

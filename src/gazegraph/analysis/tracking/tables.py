@@ -27,7 +27,9 @@ class _Reader:
         self, number: int, settings: TrackSettings, stills: StillReader, in_video: bool
     ) -> None:
         self._number, self._settings, self._stills = number, settings, stills
-        self._tracker = FaceTracker(settings.age, settings.method) if in_video else None
+        self._tracker = (
+            FaceTracker(settings.age, settings.method, thorough=True) if in_video else None
+        )
         self._glimpser = Glimpser(in_video)
 
     def glimpse(self, entry: Entry, pixels: Pixels) -> Glimpse | None:

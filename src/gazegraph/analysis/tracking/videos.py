@@ -33,8 +33,9 @@ class _Sighting(NamedTuple):
 
 def track_video(path: Path, settings: TrackSettings, alone: bool = False) -> Tracked:
     """A file that is tracked `alone` is decoded on a second core, and shows its progress."""
-    video, tracker = Video(path), FaceTracker(settings.age, settings.method)
-    estimator, profile, subject = settings.estimator(), settings.subjects_profile(), NOBODY
+    video, estimator = Video(path), settings.estimator()
+    profile, subject = settings.subjects_profile(), NOBODY
+    tracker = FaceTracker(settings.age, settings.method, thorough=profile is not None)
     describer, tracked = Describer(settings.scene()), Tracked(path, estimator.room)
     frames = _read_ahead(video) if alone else video.frames()
     shown = tqdm(
