@@ -79,7 +79,7 @@ launch:
             - name: face_tracker
               param:
                 - {name: single_camera, value: $(var single_camera), type: bool}
-                - {name: narrow_cameras, value: "true", type: bool}
+                - {name: narrow_cameras, value: true}
                 - {name: method, value: $(var method), type: str}
                 - {name: use_depth, value: $(var depth), type: bool}
                 - {name: age, value: $(var age), type: str}

@@ -1,4 +1,7 @@
-"""Every launch file under upstream ROS 2 launch. colcon test runs this with launch_test."""
+"""Every launch file under upstream ROS 2 launch, included as a robot would.
+
+colcon test runs this with launch_test.
+"""
 
 import os
 import sys
@@ -10,6 +13,7 @@ import launch_testing
 import launch_testing.actions
 import launch_testing.asserts
 from ament_index_python import get_package_share_directory
+from launch_ros.actions import PushRosNamespace, SetParameter
 
 import launch
 
@@ -20,6 +24,7 @@ from gazegraph.graph.launch_file import read_launch_file
 from gazegraph.nodes.client import graph_client
 from gazegraph.nodes.network import unused_domain
 
+NAMESPACE = "head"
 SCRATCH = tempfile.TemporaryDirectory()
 
 
@@ -31,6 +36,8 @@ def generate_test_description(name):
     arguments = expectations.arguments_without_hardware(name, scratch)
     source = launch.launch_description_sources.AnyLaunchDescriptionSource(str(path))
     actions = [
+        PushRosNamespace(NAMESPACE),
+        SetParameter("wheel_base", 0.3),
         launch.actions.IncludeLaunchDescription(source, launch_arguments=arguments.items()),
         launch_testing.actions.ReadyToTest(),
     ]
@@ -40,9 +47,9 @@ def generate_test_description(name):
 
 class TestRunningGraph(unittest.TestCase):
     def test_data_and_health(self, launch_file, graph, proc_info):
-        with graph_client() as client:
+        with graph_client(NAMESPACE) as client:
             expectations.assert_does_its_job(launch_file, client)
-            expectations.assert_healthy(client, [node.full_name for node in graph.nodes])
+            expectations.assert_healthy(client, [f"/{NAMESPACE}/{n.name}" for n in graph.nodes])
         assert len(proc_info.processes()) == len(graph.processes()), "the two readers disagree"
 
 

@@ -77,6 +77,7 @@ def test_conditions(read):
         (f"{NODE}, name: $(var nobody)}}", "before its arg is declared"),
         (f"{NODE}, namespace: 2nd rig}}", "is no ROS name"),
         (f"{NODE}, if: perhaps}}", "neither true nor false"),
+        (f"{NODE}, param: [{{name: a, value: '1', type: int}}]}}", "ros2 launch refuses it"),
         ("arg: {name: bag}", "give bag:="),
         ("node: {pkg: gazegraph_ros}", "the entry 'exec' is missing"),
     ],

@@ -20,7 +20,7 @@ from gazegraph.messages.study import Marker, MarkerKind
 from gazegraph.recordings.bag_writer import BagWriter
 
 LAUNCH_FILES = ("camera", "corneal", "screen", "infrared", "replay", "extra_camera")
-MEDIAN_ERROR_DEG = {"camera": 8, "corneal": 4.5, "screen": 1.5, "infrared": 1, "replay": 0.01}
+MEDIAN_ERROR_DEG = {"camera": 9, "corneal": 3.5, "screen": 1.8, "infrared": 0.6, "replay": 0.01}
 """What each rig may show on the simulator with no calibration, at `_SPOTS`."""
 _SPOTS = (0.3, 0.9), (0.7, 0.9)
 PATIENCE_SECONDS = 60

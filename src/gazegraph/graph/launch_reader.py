@@ -158,6 +158,8 @@ class LaunchReader:
         name, value = entry["name"], entry["value"]
         if not isinstance(value, str):
             return {name: value}
+        if entry.get("type", "str") != "str" and not _SUBSTITUTION.search(value):
+            raise InputError(f"write {name}'s value without quotes, or ros2 launch refuses it")
         text = self._text(value)
         convert: Any = {"str": str, "float": float, "int": int, "bool": _boolean}.get(
             entry.get("type", ""), lambda text: yaml.safe_load(text) if text else ""

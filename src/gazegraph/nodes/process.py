@@ -7,6 +7,7 @@ import pkgutil
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from itertools import count, takewhile
 from typing import Any
 
 from gazegraph.graph.inputs import Take
@@ -15,6 +16,8 @@ from gazegraph.graph.runner import TICK_SECONDS
 from gazegraph.nodes import ros_parameters
 from gazegraph.nodes.context import new_executor
 from gazegraph.nodes.shell import StageNode
+
+_TICKS_PER_TRIM = 25
 
 
 class Process:
@@ -48,9 +51,11 @@ class Process:
                 stack.callback(shell.end)
             # Collections would otherwise walk all that the imports made, in the middle of a frame.
             gc.freeze()
-            ctypes.CDLL(None).malloc_trim(0)  # what starting took, which the heap would keep
             try:
-                while not is_told_to_stop():
+                for tick in takewhile(lambda _: not is_told_to_stop(), count()):
+                    if tick % _TICKS_PER_TRIM == 0:
+                        # The heap would keep what starting, or loading a network, took.
+                        ctypes.CDLL(None).malloc_trim(0)
                     for shell in shells:
                         shell.check()
                     if any(shell.has_finished for shell in shells):
