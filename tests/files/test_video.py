@@ -27,10 +27,13 @@ def number_shown(pixels):
 
 
 def make(path, codec):
-    with av.open(str(path), "w", options={"movflags": "faststart"}) as container:
-        stream = container.add_stream(codec, 30, {"g": "10", "qmax": "4", "sc_threshold": "0"})
-        stream.width, stream.height = 96, 64
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+    index_first = {"movflags": "faststart"} if path.suffix in (".mp4", ".mov") else {}
+    no_cuts = {} if codec == "mjpeg" else {"sc_threshold": "0"}
+    with av.open(str(path), "w", options=index_first) as container:
+        stream = container.add_stream(codec, 30, {"g": "10", "qmax": "4"} | no_cuts)
+        encoder = stream.codec_context
+        encoder.width, encoder.height = 96, 64
+        encoder.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for number in range(COUNT):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(numbered(number), "bgr24")))
         container.mux(stream.encode())
@@ -44,6 +47,13 @@ def test_frames_come_in_order_with_their_times(tmp_path, suffix, codec):
     assert [number_shown(frame.pixels) for frame in frames] == list(range(COUNT))
     assert [frame.time for frame in frames] == pytest.approx(np.arange(COUNT) / 30, abs=1e-3)
     assert video.rate == pytest.approx(30, abs=0.1)
+
+
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path):
+    path = make(tmp_path / "clip.avi", "mjpeg")
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Bébé".encode("cp1252")))
+    assert len(Video(path)) == COUNT
 
 
 @pytest.mark.parametrize(("suffix", "codec"), KINDS)
@@ -94,7 +104,7 @@ def test_a_phone_held_upright_gives_upright_frames(tmp_path):
 def test_wide_pixels_are_made_square(tmp_path):
     with av.open(str(tmp_path / "dv.mp4"), "w") as container:
         stream = container.add_stream("h264", 30)
-        stream.width, stream.height = 96, 64
+        stream.codec_context.width, stream.codec_context.height = 96, 64
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
         container.mux(stream.encode(av.VideoFrame.from_ndarray(numbered(0), "bgr24")))
         container.mux(stream.encode())

@@ -30,6 +30,8 @@ _AVI_CHUNK_HEADER = 8
 _REORDERED = 8
 """Frames are stored up to this far from their place in time."""
 _WRITTEN_TICK = Fraction(1, 90_000)
+_ANY_TITLE: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+"""Before version 19, PyAV refuses a title that is not UTF-8, as old cameras write them."""
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -58,7 +60,7 @@ class Video:
     def __init__(self, path: Path) -> None:
         self.path, self._converter = path, VideoReformatter()
         with _opened(path) as (container, stream):
-            check_pixel_count(path, stream.width, stream.height)
+            check_pixel_count(path, stream.codec_context.width, stream.codec_context.height)
             self._tick = float(stream.time_base)
             self._aspect = float(stream.sample_aspect_ratio or 1)
             self._period = round(1 / (stream.guessed_rate or _USUAL_RATE) / self._tick) or 1
@@ -175,7 +177,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, Any]]:
         try:
             # A playlist that is named like a video must not lead to the network.
             options = {"protocol_whitelist": "file"}
-            opened = av.open(str(path.resolve()), options=options, metadata_errors="replace")
+            opened = av.open(str(path.resolve()), options=options, **_ANY_TITLE)
             container = stack.enter_context(opened)
             stream = container.streams.video[0]
             if stream.codec_context is None:
@@ -205,14 +207,14 @@ def write_video(path: Path) -> Iterator[Callable[[Pixels, float], None]]:
     """Yield a function that adds BGR pixels at a time in seconds to a private H.264 file."""
     with atomic_write(path, private=True) as partial, av.open(str(partial), "w") as container:
         stream: Any = container.add_stream("h264", _USUAL_RATE, {"preset": "superfast"})
-        stream.time_base = stream.codec_context.time_base = _WRITTEN_TICK
-        last = -1
+        encoder, last = stream.codec_context, -1
+        stream.time_base = encoder.time_base = _WRITTEN_TICK
 
         def add(pixels: Pixels, time: float) -> None:
             nonlocal last
             if last < 0:
                 # Players want colour at half the resolution, and so even sizes.
-                stream.height, stream.width = (side + side % 2 for side in pixels.shape[:2])
+                encoder.height, encoder.width = (side + side % 2 for side in pixels.shape[:2])
             frame = av.VideoFrame.from_ndarray(pixels, "bgr24")
             last = max(round(time / _WRITTEN_TICK), last + 1)
             frame.pts, frame.time_base = last, _WRITTEN_TICK
