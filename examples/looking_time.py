@@ -13,6 +13,6 @@ bins = gazegraph.looking_time(sys.argv[1], "time_course", targets=halves, bin_s=
 
 # %% Plot it
 for side in halves["targets"]:
-    plt.plot(bins.filter(target=side)["bin_s"], bins.filter(target=side)["looking_s"], label=side)
+    plt.plot(*bins.filter(target=side)["bin_s", "looking_s"].to_numpy().T, label=side)
 plt.gca().set(xlabel="time (s)", ylabel="looking time (s)")
 plt.legend().figure.savefig("looking_time.png")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import TextIO
 
 import numpy as np
@@ -11,17 +12,19 @@ from gazegraph.arrays import Mask
 from gazegraph.errors import InputError
 from gazegraph.files.headers import LONGEST_LINE, Header
 
-_PART_CHARACTERS = 2**23
+_PART_CHARACTERS, _COLUMN_CHARACTERS = 2**23, 2**19
+_BLANK_LINE = re.compile(r"^ *\n", re.MULTILINE)
 _LINES_IN_A_CELL, _LINES_IN_A_MESSAGE = 100, 4
 _FEW_ROWS = 3
 _OPEN_QUOTE_LINE = re.compile(r'^[^"\n]*(?:"[^"\n]*"[^"\n]*)*"[^"\n]*$', re.MULTILINE)
 
 
-def whole_rows(handle: TextIO) -> Iterator[str]:
+def whole_rows(handle: TextIO, columns: int) -> Iterator[str]:
     """Yield at least one piece of text; none ends inside a row."""
+    size = min(_PART_CHARACTERS, columns * _COLUMN_CHARACTERS)
     while True:
-        text = handle.read(_PART_CHARACTERS)
-        last = len(text) < _PART_CHARACTERS
+        text = handle.read(size)
+        last = len(text) < size
         text += handle.readline(_PART_CHARACTERS)
         quotes = text.count('"') if '"' in text else 0
         for _ in range(_LINES_IN_A_CELL):
@@ -34,16 +37,21 @@ def whole_rows(handle: TextIO) -> Iterator[str]:
             return
 
 
-def split_table(header: Header, columns: Collection[str], text: str) -> tuple[pl.DataFrame, Mask]:
-    """Return the chosen columns, and which rows have more cells than the header."""
+def split_table(
+    header: Header, columns: Collection[str], text: str, numeric: Collection[str] = ()
+) -> tuple[pl.DataFrame, Mask]:
+    """Return the chosen columns, and which rows have more cells than the header.
+
+    They are text, but for the `numeric` ones if all their cells are plain numbers or empty.
+    """
     # One spare column takes trailing separators and shows rows that are too long.
     names, separator = [str(index) for index in range(len(header.keys) + 1)], header.separator
-    chosen = [name for name, key in zip(names, header.keys, strict=False) if key and key in columns]
-    body = "\n" + text.rstrip("\0\x1a") + ("" if text.endswith("\n") else "\n")
+    chosen = {n: key for n, key in zip(names, header.keys, strict=False) if key and key in columns}
+    if (text := text.rstrip("\0\x1a")) and not text.endswith("\n"):
+        text += "\n"
+    body = f"{separator.join(names)}\n{text}"
     if separator == " ":
         body = re.sub(" +", " ", body).replace("\n ", "\n")
-    if "\n\n" in body or (" " in body and "\n " in body):  # one character is found far sooner
-        body = re.sub(r"\n *(?=\n)", "", body)
     # A quotation mark inside a cell, as in 24", quotes nothing.
     quoted = '"' in body and ('\n"' in body or f'{separator}"' in body)
     if quoted and '"\n' in body:
@@ -51,34 +59,48 @@ def split_table(header: Header, columns: Collection[str], text: str) -> tuple[pl
         pieces = body.split('"')
         pieces[2::2] = [separator + bare if bare[:1] == "\n" else bare for bare in pieces[2::2]]
         body = '"'.join(pieces)
+    read = partial(
+        pl.read_csv,
+        body.encode(),
+        separator=separator,
+        columns=[*chosen, names[-1]],
+        infer_schema=False,
+        quote_char='"' if quoted else None,
+        truncate_ragged_lines=True,
+    )
     try:
-        cells = pl.read_csv(
-            (separator.join(names) + body).encode(),
-            separator=separator,
-            columns=[*chosen, names[-1]],
-            infer_schema=False,
-            quote_char='"' if quoted else None,
-            truncate_ragged_lines=True,
-        )
+        try:
+            cells = read(schema_overrides={n: pl.Float64 for n in chosen if chosen[n] in numeric})
+        except pl.exceptions.ComputeError:
+            cells = read()
     except pl.exceptions.PolarsError as error:
         problem = str(error).splitlines()[0][:200]
         raise InputError(
             f"{header.path} is damaged; check its quotation marks: {problem}"
         ) from None
-    too_long = (cells[names[-1]].str.strip_chars() != "").fill_null(False)
-    return cells.select(chosen), np.array(too_long.to_numpy())
+    # Searching is slow, and a column full of numbers shows that no line is blank.
+    is_full = any(each.dtype.is_numeric() and not each.has_nulls() for each in cells)
+    if not is_full and pl.Series([body]).str.contains("\n *\n").item():
+        return split_table(header, columns, _BLANK_LINE.sub("", text), numeric)
+    spare, too_long = cells[names[-1]], np.zeros(len(cells), bool)
+    if spare.count():
+        too_long |= (spare.str.strip_chars() != "").fill_null(False).to_numpy()
+    return cells.select(list(chosen)), too_long
 
 
-def split_log(header: Header, columns: Collection[str], text: str) -> tuple[pl.DataFrame, Mask]:
+def split_log(
+    header: Header, columns: Collection[str], text: str, numeric: Collection[str] = ()
+) -> tuple[pl.DataFrame, Mask]:
     """Like `split_table`, for the log of a program that may have died or written freely.
 
     Lines of text that hold the separator, a few rows that ran into each other, and a last one
     that breaks off are emptied, and do not count as too long.
     """
-    cells, too_long = split_table(header, columns, _without_open_quotes(text))
-    numeric = cells.filter(too_long).select(pl.any_horizontal(pl.all().str.contains(r"^\W*\d")))
-    if not is_damage_slight(int(numeric.to_series().sum()), len(cells)):
-        return cells, too_long
+    cells, too_long = split_table(header, columns, _without_open_quotes(text), numeric)
+    if too_long.any():
+        has_number = pl.any_horizontal(pl.all().cast(pl.String).str.contains(r"^\W*\d"))
+        if not is_damage_slight(len(cells.filter(too_long).filter(has_number)), len(cells)):
+            return cells, too_long
     too_long[-1:] |= _breaks_off(text, header.separator)
     if too_long.any():
         cells = cells.select(pl.when(pl.Series(~too_long)).then(pl.all()).name.keep())

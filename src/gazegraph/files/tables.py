@@ -120,26 +120,30 @@ def read_parts(
     max_bytes: int = MAX_STREAMED_BYTES,
     *,
     is_log: bool = False,
+    numeric: Collection[str] = (),
 ) -> Iterator[Table]:
     """Yield some columns a few megabytes of the file at a time, which keeps memory low.
 
-    `is_log` bears with the faults of a program's log; see `split_log`.
+    `is_log` bears with the faults of a program's log; see `split_log`. Columns that will only be
+    read as numbers are read sooner if named as `numeric`.
     """
     size = rows = 0
     with open_table(header.path, header.sheet) as handle:
         for _ in range(header.line + 1):
             handle.readline(LONGEST_LINE)
-        for text in whole_rows(handle):
+        for text in whole_rows(handle, len(header.keys)):
             size += len(text)
             check_size(header.path, size, max_bytes)
-            cells, too_long = (split_log if is_log else split_table)(header, columns, text)
+            commas = "," in text and (header.separator != "," or '"' in text)
+            marks_may_vary = commas or header.separator == ";"
+            split = split_log if is_log else split_table
+            cells, too_long = split(header, columns, text, () if marks_may_vary else numeric)
             if too_long.any():
                 raise InputError(
                     f"{header.path}, row {rows + too_long.argmax() + 1} has more cells than the "
                     "header; if it has decimal commas, separate the cells with ; or tabs"
                 )
-            commas = "," in text and (header.separator != "," or '"' in text)
-            yield Table(header, cells, rows, commas or header.separator == ";")
+            yield Table(header, cells, rows, marks_may_vary)
             rows += cells.height
 
 

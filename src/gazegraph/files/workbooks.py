@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import polars as pl
-
 from gazegraph.errors import InputError
 from gazegraph.files.storage import check_size
 
@@ -27,17 +25,14 @@ def sheets_as_text(path: Path) -> Iterator[str]:
 
     try:
         check_size(path, 0, MAX_WORKBOOK_BYTES)
-        sheets = pl.read_excel(
-            path,
-            sheet_id=0,
-            has_header=False,
-            infer_schema_length=0,
-            drop_empty_rows=False,
-            raise_if_empty=False,
-        )
+        book = fastexcel.read_excel(path)  # polars 1 would need pyarrow to call it
+        sheets = [
+            book.load_sheet(name, header_row=None, dtypes="string").to_polars()
+            for name in book.sheet_names
+        ]
     except (OSError, fastexcel.FastExcelError) as error:
         problem = str(error).splitlines()[0]
         raise InputError(f"cannot read {path} as a workbook: {problem}") from None
-    for cells in sheets.values():
+    for cells in sheets:
         if cells.height:
             yield cells.write_csv(separator="\t", include_header=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import pairwise
 from os import PathLike
 from typing import Any
 
@@ -16,19 +16,15 @@ from gazegraph.files.tables import write_parts
 from gazegraph.geometry.screen import directions
 from gazegraph.recordings.gaze_files import read_gaze_file
 from gazegraph.recordings.gaze_samples import GazeOptions, GazeRecording
-from gazegraph.saccades.events import MAX_STEP_SECONDS, Event, stream_events
+from gazegraph.saccades.events import MAX_STEP_SECONDS, Event, Runs, stream_runs
 
 BYTES_WORTH_A_PROCESS = 2**27
-_BATCH_EVENTS = 1000
 
 
 def events_of(recording: GazeRecording, method: str = "default") -> Iterator[Event]:
     """Yield a recording's events in order."""
-    for event in stream_events(recording.times, recording.degrees, method, recording.restarts):
-        # The detector takes any short loss for a blink, but the source may know better.
-        if event.kind == "blink" and recording.may_blink is not None:
-            event.kind = "blink" if recording.may_blink[event.first : event.stop].any() else "lost"
-        yield event
+    for runs in _runs_of(recording, method):
+        yield from runs.events()
 
 
 def find_events(
@@ -58,10 +54,11 @@ def find_events(
             f"{recording.path} has {recording.rate_hz:.3g} samples a second, and events need "
             f"{1 / MAX_STEP_SECONDS:g}; if that rate is wrong, give --time-unit"
         )
-    events, kinds, rows = events_of(recording, method), [], [np.empty((0, 9))]
-    while batch := list(islice(events, _BATCH_EVENTS)):
-        kinds += [event.kind for event in batch]
-        rows.append(_summaries(batch))
+    kinds: list[str | None] = []
+    rows = [np.empty((0, 9))]
+    for runs in _runs_of(recording, method):
+        kinds += filter(None, runs.kinds)
+        rows.append(_summaries(runs))
     table = np.vstack(rows)
     (start, end, peak), places = table[:, :3].T, table[:, 3:].reshape(-1, 3, 2)
     rays = directions(places[:, 1:])
@@ -91,14 +88,23 @@ def write_events(job: Job, options: GazeOptions, method: str) -> str:
     return f"{job.result}: {', '.join(counts)}"
 
 
-def _summaries(events: list[Event]) -> Floats:
-    """Return rows of start and end times, peak speed, and the mean, first and last angles."""
-    times, degrees, speeds = map(
-        np.concatenate, zip(*((e.times, e.degrees, e.speeds) for e in events), strict=True)
-    )
-    counts = np.array([len(event.times) for event in events])
-    firsts, lasts = np.cumsum(counts) - counts, np.cumsum(counts) - 1
+def _runs_of(recording: GazeRecording, method: str) -> Iterator[Runs]:
+    for runs in stream_runs(recording.times, recording.degrees, method, recording.restarts):
+        # The detector takes any short loss for a blink, but the source may know better.
+        if recording.may_blink is not None:
+            may_blink = recording.may_blink[runs.first :]
+            for index, (start, stop) in enumerate(pairwise(runs.edges)):
+                if runs.kinds[index] == "blink" and not may_blink[start:stop].any():
+                    runs.kinds[index] = "lost"
+        yield runs
+
+
+def _summaries(runs: Runs) -> Floats:
+    """Return each event's start and end times, peak speed, and mean, first and last angles."""
+    kinds, _, edges, times, degrees, speeds = runs
+    firsts, counts = np.array(edges[:-1]), np.diff(edges)
+    lasts = firsts + counts - 1
     places = np.add.reduceat(degrees, firsts) / counts[:, None], degrees[firsts], degrees[lasts]
     rows = np.column_stack([times[firsts], times[lasts], np.fmax.reduceat(speeds, firsts), *places])
-    rows[[event.kind in ("blink", "lost") for event in events], 2:] = np.nan
-    return rows
+    rows[[kind in ("blink", "lost") for kind in kinds], 2:] = np.nan
+    return rows[[kind is not None for kind in kinds]]

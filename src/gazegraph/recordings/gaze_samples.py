@@ -211,7 +211,7 @@ class GazeRecording:
             width, height = size_px or size_mm
             extent = width / height, 1
         axes = zip(values.T, extent, self.zero, strict=True)
-        return np.stack([own / length + zero for own, length, zero in axes], axis=-1)
+        return np.array([own / length + zero for own, length, zero in axes]).T
 
     def to_degrees(self, values: Floats) -> Floats:
         """Convert (n, 2) values in `unit`; degrees need no screen."""

@@ -8,10 +8,11 @@ TIME_UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _ROUNDINGS = 1e-2, 1e-3, 1e-4
 _SMOOTHED_SAMPLES = 120
 _CHUNK_SAMPLES = 2**15
-_JUDGED_STEPS = 2**16
+_JUDGED_STEPS = 2**14
 _SPAN_STEPS = 48
 _COMMON, _NEARLY_ALL, _SHORT_QUANTILE = 0.15, 0.9, 0.2
 _OFF_THE_BEAT = 0.3
+_WITHIN = 0.999  # of a grain: a step that is a whole one longer has a missing row
 
 
 def rough_step(times: Floats) -> float:
@@ -59,12 +60,13 @@ def unround(times: Floats) -> Floats:
     >>> bool(np.ptp(unround(exact.round(3)) - exact) < 5e-5)
     True
     """
-    step, steps = usual_step(times), np.diff(times)
-    grain = next((g for g in _ROUNDINGS if _are_multiples(steps[:10_000], g)), 0.0)
-    if grain < 0.05 * step or np.mean(np.abs(steps - np.median(steps)) < grain / 2) > 0.95:
+    first = np.diff(times[:_JUDGED_STEPS])
+    grain = next((g for g in _ROUNDINGS if _are_multiples(first, g)), 0.0)
+    if not grain or np.mean(np.abs(first - np.median(first)) < grain / 2) > 0.95:
         return times
-    regular = np.abs(steps - step) < grain
-    if not regular.any():
+    step, steps = usual_step(times), np.diff(times)
+    regular = np.abs(steps - step) < _WITHIN * grain
+    if grain < 0.05 * step or not regular.any():
         return times
     period, even = steps[regular].mean(), times.copy()
     for start in range(0, len(times), _CHUNK_SAMPLES):
@@ -78,7 +80,7 @@ def _shifts(times: Floats, period: float, grain: float) -> Floats:
     """Within each unbroken stretch, average how far the stamps are from an even clock."""
     index = np.arange(len(times))
     lag = times - times[0] - index * period
-    breaks = np.flatnonzero(np.abs(np.diff(times) - period) >= grain) + 1
+    breaks = np.flatnonzero(np.abs(np.diff(times) - period) >= _WITHIN * grain) + 1
     edges = np.concatenate([[0], breaks, [len(times)]])
     start = np.maximum(edges[:-1].repeat(np.diff(edges)), index - _SMOOTHED_SAMPLES)
     stop = np.minimum(edges[1:].repeat(np.diff(edges)), index + _SMOOTHED_SAMPLES)

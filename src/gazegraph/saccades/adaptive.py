@@ -24,8 +24,8 @@ def label(window: Window) -> Labelled:
     moves, count = Movements(window), len(window)
     firsts, lasts, excess = moves.firsts, moves.lasts, moves.restlessness
     moved = credibility.are_credible(moves)
-    missing = np.concatenate([[0], np.cumsum(np.isnan(window.degrees[:, 0]))])
-    seen = 2 * (missing[lasts + 1] - missing[firsts]) <= lasts - firsts
+    missing = np.flatnonzero(np.isnan(window.degrees[:, 0]))
+    seen = 2 * (missing.searchsorted(lasts + 1) - missing.searchsorted(firsts)) <= lasts - firsts
     real = moved & seen & ~moves.lost[moves.peaks]
 
     after = window.paths(lasts[real], LONGEST_PSO)[:, window.samples(DETECTION_REACH) :]

@@ -19,14 +19,18 @@ def runs(mask: Mask) -> tuple[Integers, Integers]:
     >>> [edges.tolist() for edges in runs(np.array([True, False, True, True]))]
     [[0, 2], [1, 4]]
     """
-    edges = np.flatnonzero(np.diff(np.concatenate([[False], mask, [False]])))
+    padded = np.concatenate([[False], mask, [False]])
+    (edges,) = (padded[1:] != padded[:-1]).nonzero()
     return edges[::2], edges[1::2]
 
 
 def cover(count: int, starts: Integers, stops: Integers) -> Mask:
     """Undo `runs`; the stretches may overlap and reach past either end."""
-    opened, closed = (np.bincount(e.clip(0, count), minlength=count + 1) for e in (starts, stops))
-    return np.asarray(np.cumsum(opened - closed)[:-1] > 0)
+    # Starts and stops, each sorted on its own, make stretches that cover the same.
+    edges = np.empty(2 * len(starts) + 2, int)
+    edges[0], edges[1:-1:2], edges[2::2], edges[-1] = 0, np.sort(starts), np.sort(stops), count
+    edges = np.minimum(np.maximum.accumulate(edges), count)
+    return np.asarray((np.arange(len(edges) - 1) % 2 == 1).repeat(edges[1:] - edges[:-1]))
 
 
 def fill_gaps(times: Floats, degrees: Floats, period: float) -> Floats:
@@ -40,7 +44,7 @@ def fill_gaps(times: Floats, degrees: Floats, period: float) -> Floats:
     before, after = np.repeat([starts - 1, stops], stops - starts, axis=1)
     inside = np.flatnonzero(cover(len(lost), starts, stops))
     share = (times[inside] - times[before]) / np.maximum(times[after] - times[before], 1e-9)
-    filled = degrees.copy()
+    filled = degrees.copy(order="K")
     filled[inside] = degrees[before] + share[:, None] * (degrees[after] - degrees[before])
     return filled
 
@@ -79,7 +83,8 @@ def velocities(times: Floats, degrees: Floats, *reaches: int) -> list[Floats]:
     rows = np.empty((3, count + 2 * most))
     rows[:2, most:-most], rows[2, most:-most] = degrees.T, times
     rows[:, :most], rows[:, -most:] = rows[:, most, None], rows[:, -most - 1, None]
-    narrowing = np.cos(np.radians(rows[1, most:-most]))
+    # In single precision the cosine is four times as fast.
+    narrowing = np.cos((rows[1, most:-most] * (np.pi / 180)).astype(np.float32))
     change, step, found = np.zeros((3, count)), np.empty((3, count)), {}
     for lag in range(1, most + 1):
         np.subtract(rows[:, most + lag :][:, :count], rows[:, most - lag :][:, :count], out=step)
@@ -93,8 +98,12 @@ def velocities(times: Floats, degrees: Floats, *reaches: int) -> list[Floats]:
 
 def lengths(vectors: Floats) -> Floats:
     """Return the length of each column of a (2, n) array."""
-    return np.asarray(np.sqrt(vectors[0] * vectors[0] + vectors[1] * vectors[1]))
+    squares = vectors[0] * vectors[0]
+    squares += vectors[1] * vectors[1]
+    return np.asarray(np.sqrt(squares, out=squares))
 
 
 def _padded(values: Floats, reach: int) -> Floats:
-    return np.concatenate([values[:1].repeat(reach, 0), values, values[-1:].repeat(reach, 0)])
+    padded = np.empty((len(values) + 2 * reach, 2), order="F")
+    padded[:reach], padded[reach:-reach], padded[-reach:] = values[0], values, values[-1]
+    return padded

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from gazegraph.arrays import Floats, Integers, angle_between
 from gazegraph.errors import InputError
@@ -29,7 +29,7 @@ SHORTEST_FIXATION_SECONDS = 0.04
 LONGEST_EVENT_SECONDS = 30.0
 
 _STRIDE_SECONDS = 0.25
-_CHUNK_SAMPLES = 2**14  # fits the processor's cache
+_CHUNK_SAMPLES = 2**16
 _RATE_SAMPLES = 64
 _SHORTEST_PERIOD = 1 / 4000
 _ROUNDING_SAMPLES = 10  # at low rates, each of a detector's windows rounds up to a sample
@@ -64,6 +64,26 @@ class Event:
         return float(np.fmax.reduce(self.speeds))
 
 
+class Runs(NamedTuple):
+    """Consecutive samples from number `first` on, cut at `edges`. A run of no kind is no event."""
+
+    kinds: list[str | None]
+    first: int
+    edges: list[int]
+    times: Floats
+    degrees: Floats
+    speeds: Floats
+
+    def events(self) -> list[Event]:
+        """Each gets a copy of its samples, so that keeping it keeps no others."""
+        arrays = self.times, self.degrees, self.speeds
+        return [
+            Event(kind, self.first + start, *(each[start:stop].copy() for each in arrays))
+            for kind, (start, stop) in zip(self.kinds, pairwise(self.edges), strict=True)
+            if kind
+        ]
+
+
 class EventDetector:
     """Finds the events in one stream, about 0.7 s after they end, in bounded memory."""
 
@@ -77,31 +97,35 @@ class EventDetector:
 
     def feed(self, times: Floats, degrees: Floats) -> list[Event]:
         """Take seconds and (n, 2) azimuth and elevation, NaN if lost; return finished events."""
-        return self._take(times, degrees) + self._stretch.advance(final=False)
+        return _events(self._take(times, degrees) + self._stretch.advance(final=False))
 
-    def _take(self, times: Floats, degrees: Floats) -> list[Event]:
+    def finish(self) -> list[Event]:
+        """Return the events that were waiting for later samples, and start afresh."""
+        return _events(self._end_stretch())
+
+    def _take(self, times: Floats, degrees: Floats) -> list[Runs]:
         """Keep the samples, and finish the stretches that a break in time ends."""
         if not len(times):
             return []
         times = np.where(np.isfinite(times), times, np.nan)
         sound = (np.abs(degrees[:, 0]) <= 180) & (np.abs(degrees[:, 1]) <= 90)
-        degrees = np.where(sound[:, None], degrees, np.nan)
+        degrees = degrees.astype(float, order="F")
+        degrees[np.flatnonzero(~sound)] = np.nan
         steps = np.diff(times, prepend=self._last_time)
         self._last_time = times[-1]
         breaks = np.flatnonzero(~((steps >= 0) & (steps <= MAX_STEP_SECONDS))).tolist()
-        events: list[Event] = []
+        finished: list[Runs] = []
         for index, (start, stop) in enumerate(pairwise([0, *breaks, len(times)])):
             if index:
-                events += self.finish()
+                finished += self._end_stretch()
             self._stretch.extend(times[start:stop], degrees[start:stop])
             self._count += stop - start
-        return events
+        return finished
 
-    def finish(self) -> list[Event]:
-        """Return the events that were waiting for later samples, and start afresh."""
-        events = self._stretch.advance(final=True)
+    def _end_stretch(self) -> list[Runs]:
+        finished = self._stretch.advance(final=True)
         self._stretch = _Stretch(self._method, self._count)
-        return events
+        return finished
 
 
 class _Stretch:
@@ -115,11 +139,10 @@ class _Stretch:
         self._open = Labelled(np.empty(0, int), np.empty((0, 2)), np.empty(0))
 
     def extend(self, times: Floats, degrees: Floats) -> None:
-        self._times = np.concatenate([self._times, times])
-        self._degrees = np.concatenate([self._degrees, degrees])
+        self._times, self._degrees = _joined(self._times, times), _joined(self._degrees, degrees)
 
-    def advance(self, final: bool) -> list[Event]:
-        """Label the samples whose future is known, and return the events that this closes."""
+    def advance(self, final: bool) -> list[Runs]:
+        """Label the samples whose future is known, and return the runs that this closes."""
         if not self._period:
             if len(self._times) < (3 if final else _RATE_SAMPLES):
                 return []
@@ -137,15 +160,15 @@ class _Stretch:
             part[self._labelled - start : stop - start]
             for part in self._method.label(Window(*window))
         )
-        self._open = Labelled._make(map(np.concatenate, zip(self._open, fresh, strict=True)))
-        events = self._close_runs(stop, final)
+        self._open = Labelled._make(map(_joined, self._open, fresh))
+        closed = self._close_runs(stop, final)
 
         spent = max(stop - max(history, len(self._open.labels)), 0)
         self._times, self._degrees = self._times[spent:], self._degrees[spent:]
         self._dropped, self._labelled = self._dropped + spent, stop - spent
-        return events
+        return [closed] if closed.kinds else []
 
-    def _close_runs(self, stop: int, final: bool) -> list[Event]:
+    def _close_runs(self, stop: int, final: bool) -> Runs:
         codes, degrees, speeds = self._open
         base, longest = stop - len(codes), round(LONGEST_EVENT_SECONDS / self._period)
         cuts = [cut for a, b in pairwise(_changes(codes)) for cut in range(a, b, longest)]
@@ -157,15 +180,20 @@ class _Stretch:
         if self._method.refine and still.any():
             self._method.refine(codes, degrees, edges[:-1][still], edges[1:][still], self._period)
             cuts = sorted({*cuts, *_changes(codes[: cuts[-1]])})
-        events, first = [], self._offset + self._dropped + base
-        for code, (a, b) in zip(codes[cuts[:-1]].tolist(), pairwise(cuts), strict=True):
-            if kind := _kind(code, (b - a) * self._period):
-                times = self._times[base + a : base + b].copy()
-                events.append(
-                    Event(kind, first + a, times, degrees[a:b].copy(), speeds[a:b].copy())
-                )
-        self._open = Labelled(codes[cuts[-1] :], degrees[cuts[-1] :], speeds[cuts[-1] :])
-        return events
+        spans = zip(codes[cuts[:-1]].tolist(), pairwise(cuts), strict=True)
+        kinds, end = [_kind(code, (b - a) * self._period) for code, (a, b) in spans], cuts[-1]
+        self._open = Labelled(codes[end:], degrees[end:], speeds[end:])
+        first, times = self._offset + self._dropped + base, self._times[base : base + end]
+        return Runs(kinds, first, cuts, times, degrees[:end], speeds[:end])
+
+
+def _joined(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+    """Keep each axis unbroken in memory, which speeds every filter."""
+    return np.concatenate([old.T, new.T], axis=-1).T
+
+
+def _events(finished: list[Runs]) -> list[Event]:
+    return [event for runs in finished for event in runs.events()]
 
 
 def _changes(codes: Integers) -> list[int]:
@@ -186,20 +214,24 @@ def _kind(code: int, seconds: float) -> str | None:
     return {labels.SACCADE: "saccade", labels.PSO: "pso", labels.PURSUIT: "pursuit"}.get(code)
 
 
-def stream_events(
+def stream_runs(
     times: Floats, degrees: Floats, method: str = "default", breaks: Sequence[int] = ()
-) -> Iterator[Event]:
-    """Yield the events of a recording one by one, so that their samples need not all be held.
-
-    No event goes on from the sample before one of the `breaks`.
-    """
+) -> Iterator[Runs]:
+    """Label a recording piece by piece. No run goes on from the sample before one of `breaks`."""
     detector = EventDetector(method)
     for first, stop in pairwise([0, *breaks, len(times)]):
         for start in range(first, stop, _CHUNK_SAMPLES):
             chunk = slice(start, min(start + _CHUNK_SAMPLES, stop))
-            take = detector.feed if chunk.stop < stop else detector._take  # spares one window
-            yield from take(times[chunk], degrees[chunk])
-        yield from detector.finish()
+            yield from detector._take(times[chunk], degrees[chunk])
+            if chunk.stop < stop:  # spares one window
+                yield from detector._stretch.advance(final=False)
+        yield from detector._end_stretch()
+
+
+def stream_events(times: Floats, degrees: Floats, method: str = "default") -> Iterator[Event]:
+    """Yield the events of a recording one by one, so that their samples need not all be held."""
+    for runs in stream_runs(times, degrees, method):
+        yield from runs.events()
 
 
 def detect_events(times: ArrayLike, degrees: ArrayLike, method: str = "default") -> list[Event]:

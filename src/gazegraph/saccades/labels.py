@@ -33,9 +33,9 @@ class Window:
     def paths(self, starts: Integers, seconds: float) -> Integers:
         """Return a row of indices from each start on, backwards if `seconds` is negative."""
         steps = np.arange(self.samples(abs(seconds)) + 1)
-        return np.asarray(starts[:, None] + (steps if seconds > 0 else -steps)).clip(
-            0, len(self) - 1
-        )
+        if seconds > 0:
+            return np.minimum(starts[:, None] + steps, len(self) - 1)
+        return np.maximum(starts[:, None] - steps, 0)
 
 
 class Labelled(NamedTuple):

@@ -17,7 +17,7 @@ _CATCHES_UP = 0.25
 def even_out(times: Floats, period: float | None = None) -> Floats:
     """Take each stamp's delay off it. Real gaps stay, for no later sample makes up for them.
 
-    >>> late = np.array([0, 10, 40, 40.1, 40.2, *range(50, 200, 10)]) / 1000
+    >>> late = np.array([0, 10, 40, 40.1, 40.2, *range(50, 2000, 10)]) / 1000
     >>> even_out(late)[:7].round(3).tolist()
     [0.0, 0.01, 0.02, 0.03, 0.04, 0.05, 0.06]
     """

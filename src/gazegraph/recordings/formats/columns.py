@@ -22,7 +22,7 @@ def fits(layout: Layout, keys: set[str], above: Sequence[str]) -> bool:
     """Tell whether a header with these keys, below these lines, is of the layout."""
     start = squeeze(layout.telltale_line)
     return (
-        any(keys.issuperset(layout.spell(layout.gaze, eye)) for eye in layout.eyes)
+        any(gaze <= keys for gaze in layout.gaze_keys)
         and (not layout.telltales or any(squeeze(name) in keys for name in layout.telltales))
         and (not start or any(squeeze(line).startswith(start) for line in above))
     )
@@ -68,6 +68,11 @@ class GazeColumns:
             self.eye,
             map(squeeze, self.layout.fact_columns),
         )
+
+    def numeric(self) -> set[str]:
+        """Return the keys of the times and coordinates, unless messages are written there."""
+        pairs = (keys for keys in (*self.gaze.values(), self.target) if len(keys) == 2)
+        return set(self.times).union(*pairs).difference(self.message_cells[1:])
 
     def borrow(self, other: "GazeColumns") -> None:
         """Take what another reading of the header knows of the pupils and the study."""

@@ -56,9 +56,9 @@ def settle_coordinates(raw: RawGaze, options: GazeOptions) -> tuple[Unit, tuple[
         upwards = options.y_axis == "up"
     own_unit, scale = _SCALED[unit]
     for gaze in raw.eyes.values():
-        gaze[_are_lost(gaze, unit, origin == "centre", raw.flagged)] = np.nan
+        gaze[np.flatnonzero(_are_lost(gaze, unit, origin == "centre", raw.flagged))] = np.nan
         if not raw.flagged:
-            gaze[_are_placeholders(gaze)] = np.nan
+            gaze[np.flatnonzero(_are_placeholders(gaze))] = np.nan
     for values in (*raw.eyes.values(), *([] if raw.targets is None else [raw.targets])):
         if scale != 1 or upwards:
             values *= scale, -scale if upwards else scale
@@ -129,7 +129,7 @@ def _are_placeholders(gaze: Floats) -> Mask:
     It is 0, 0 among fractions, or it lies beyond all other gaze.
     """
     (x, y), none = gaze.T, np.zeros(len(gaze), bool)
-    held = gaze[1:][(x[1:] == x[:-1]) & (y[1:] == y[:-1])]
+    held = gaze[np.flatnonzero((x[1:] == x[:-1]) & (y[1:] == y[:-1]))]
     pairs, counts = np.unique(held[(held == np.rint(held)).all(axis=1)], axis=0, return_counts=True)
     if counts.max(initial=0) < 2:
         return none

@@ -26,7 +26,7 @@ _MODULES = (
 )
 LAYOUTS = (*plain.NAMED, *(each for module in _MODULES for each in module.LAYOUTS), *plain.UNNAMED)
 """In order of preference."""
-_GAZE_KEYS = {frozenset(each.spell(each.gaze, eye)) for each in LAYOUTS for eye in each.eyes}
+_GAZE_KEYS = {keys for each in LAYOUTS for keys in each.gaze_keys}
 _ANY_GAZE_KEY = frozenset().union(*_GAZE_KEYS)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -87,6 +87,11 @@ class Layout:
     fact_columns: Sequence[str] = ()
     refusal: str = ""
     """Why such a table cannot be used."""
+
+    @cached_property
+    def gaze_keys(self) -> list[frozenset[str]]:
+        """For each eye, the keys of its gaze."""
+        return [frozenset(self.spell(self.gaze, eye)) for eye in self.eyes]
 
     def spell(self, name: str, eye: str, axes: str = "xy") -> list[str]:
         """Return the keys of the columns that a name stands for. One gaze may have two pupils."""

@@ -35,7 +35,8 @@ class Rows:
         readings = {eye: self._vectors(keys, 2) for eye, keys in columns.gaze.items()}
         self._stamps, self._text_lines = stamps.values, np.zeros(len(part), bool)
         self._text_lines[stamps.unread] = True
-        self._gaze = {e: np.column_stack([r.values for r in own]) for e, own in readings.items()}
+        # Each axis lies unbroken in memory, which speeds all that follows.
+        self._gaze = {e: np.vstack([r.values.T for r in own]).T for e, own in readings.items()}
         seen = np.any([np.isfinite(g[:, 0] + g[:, 1]) for g in self._gaze.values()], axis=0)
         stamped = np.isfinite(self._stamps)
         is_timed = bool(stamped.any() or seen[stamps.unread].any())
@@ -103,6 +104,8 @@ class Rows:
     def labels(self) -> Iterator[Labels]:
         """Yield the labels of the first sample, and of each at which one changes."""
         groups = self._columns.trial, self._columns.stimulus, self._columns.condition
+        if not any(groups):
+            return
         rows = np.flatnonzero(self.are_samples)
         texts = [self._part.text(keys[0]).gather(rows) if keys else None for keys in groups]
         changes = [_changes(text) for text in texts if text is not None]

@@ -24,7 +24,7 @@ def settle(path: Path, raw: RawGaze, options: GazeOptions) -> GazeRecording:
     kept = slice(None) if clock.kept.all() else clock.kept
     rows, eyes = raw.rows[kept], {eye: gaze[kept] for eye, gaze in raw.eyes.items()}
     for gaze in eyes.values():
-        gaze[clock.late] = np.nan
+        gaze[np.flatnonzero(clock.late)] = np.nan
     facts, pupils = raw.facts, {}
     for eye, sizes in raw.pupils.items():
         pupils[eye] = np.where(sizes > 0, sizes, np.nan)[kept]

@@ -37,7 +37,8 @@ def read(path: Path, options: GazeOptions) -> RawGaze:
     # An export may leave the columns of each eye empty, and fill those of both.
     spares = [each for each in others if each.layout.format == first.layout.format]
     for columns in (first, *(each for each in spares if not each.layout.refusal)):
-        raw = read_samples(read_parts(header, columns.needed(), is_log=True), columns)
+        parts = read_parts(header, columns.needed(), is_log=True, numeric=columns.numeric())
+        raw = read_samples(parts, columns)
         if raw.flagged or any(np.isfinite(gaze).any() for gaze in raw.eyes.values()):
             break
     return raw
