@@ -12,21 +12,24 @@ are all Lund's 500 Hz trials of pictures and films, thinned.
 
 From file to events, the peer is pymovements 0.28: it reads, converts to degrees, takes velocities,
 runs I-VT and Engbert's saccade detector, and gives each event's amplitude, peak speed and place, as
-our table does. Without those measures it gives only times, and the lead is smaller. The files are a
-real EyeLink ASC, and lookAtPoint's samples as one CSV. The live figure and the hour through the
-command are simulated.
+our table does. *Times only* leaves its measures out, but not ours; *with start-up* sets that, as a
+script, against our command. The files are a real EyeLink ASC, and lookAtPoint's samples as one CSV
+(5 minutes, or the first 30 s). The live figure and the hour through the command are simulated.
 """
 
 import logging
+import os
+import subprocess
+import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pymovements
+import pymovements_events
 from harness import Figure, command_cost, cpu_seconds
 from labelled_gaze import CODES, Trial, event_f1, fitter, kappa, our_labels, read_trials
 from remodnav import EyegazeClassifier
@@ -39,6 +42,7 @@ from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
 REMODNAV_CODES = {"FIXA": 1, "PURS": 4, "SACC": 2, "ISAC": 2} | dict.fromkeys(
     ("HPSO", "IHPS", "LPSO", "ILPS"), 3
 )
+GEOMETRY = "--screen-mm", "528x297", "--distance-mm", "650"
 LEFT_OUT = "default, left out"
 Detector = Callable[[Trial], Integers]
 
@@ -115,39 +119,40 @@ def speed(group: list[Trial]) -> Iterator[Figure]:
     yield Figure("live at 1200 Hz, in 50 ms blocks", 100 * cpu_seconds(live) / 60, "% core")
 
 
-def pymovements_events(file: Path, size_px: tuple[int, int], rate: int, measures: bool) -> None:
-    screen = pymovements.Experiment(*size_px, 52.8, 29.7, 65, "upper left", rate)
-    if file.suffix == ".asc":
-        gaze = pymovements.gaze.from_asc(file, experiment=screen)
-    else:
-        columns = {"time_column": "t_ms", "pixel_columns": ["x_px", "y_px"]}
-        gaze = pymovements.gaze.from_csv(file, screen, **columns)
-    gaze.pix2deg()
-    gaze.pos2vel()
-    gaze.detect("ivt")
-    gaze.detect("microsaccades")
-    if measures:
-        gaze.compute_event_properties(["amplitude", "peak_velocity", "location"])
-
-
 def file_speed(data: Path, folder: Path, trials: list[Trial]) -> Iterator[Figure]:
     degrees = np.vstack([trial.degrees for trial in trials if trial.group == "lookAtPoint"])
     x, y = USUAL_SCREEN.to_pixels(USUAL_SCREEN.from_degrees(degrees)).T
     table = pl.DataFrame({"t_ms": np.arange(len(x)), "x_px": x, "y_px": y}, nan_to_null=True)
-    table.write_csv(folder / "real.csv", float_precision=2)
+    table.write_csv(folder / "long.csv", float_precision=2)
+    table[:30_000].write_csv(folder / "short.csv", float_precision=2)
     files = {
-        "ASC": (data / "gaze/eyelink_syelink/left_eye.asc", (1280, 1024), 500),
-        "CSV": (folder / "real.csv", (1920, 1080), 1000),
+        "ASC": (data / "gaze/eyelink_syelink/left_eye.asc", 1280, 1024, 500),
+        "CSV": (folder / "long.csv", 1920, 1080, 1000),
+        "short CSV": (folder / "short.csv", 1920, 1080, 1000),
     }
-    for kind, (file, size_px, rate) in files.items():
-        geometry = {"screen_px": size_px, "screen_mm": (528, 297), "distance_mm": 650}
-        own = cpu_seconds(partial(find_events, file, **geometry))
-        whole, bare = (
-            cpu_seconds(partial(pymovements_events, file, size_px, rate, measures), repeats=2)
-            for measures in (True, False)
-        )
-        yield Figure(f"{kind} to events against pymovements", whole / own, "x", at_least=5)
-        yield Figure(f"{kind} to events against pymovements without its measures", bare / own, "x")
+    for kind, (file, width, height, rate) in files.items():
+        screen = {"screen_px": (width, height), "screen_mm": (528, 297), "distance_mm": 650}
+        ours = partial(find_events, file, **screen)
+        peer = partial(pymovements_events.find, file, width, height, rate)
+        # Taking turns lets other load weigh on both alike.
+        own, bare = np.min([(cpu_seconds(ours), cpu_seconds(peer)) for _ in range(3)], axis=0)
+        whole = cpu_seconds(partial(peer, measures=True), repeats=2)
+        name = f"{kind} to events against pymovements"
+        yield Figure(f"{name} | whole", whole / own, "x", at_least=5)
+        yield Figure(f"{name} | times only", bare / own, "x")
+        script = sys.executable, pymovements_events.__file__, *peer.args
+        options = "--screen-px", f"{width}x{height}", *GEOMETRY, "--out", folder / "out"
+        words = sys.executable, "-m", "gazegraph", "events", file, *options
+        yield Figure(f"{name} | with start-up", process_cost(script) / process_cost(words), "x")
+
+
+def process_cost(words: Sequence[object]) -> float:
+    """Return the least CPU seconds of a few runs of a program."""
+    spent = [sum(os.times()[2:4])]
+    for _ in range(3):
+        subprocess.run(list(map(str, words)), check=True, capture_output=True)
+        spent.append(sum(os.times()[2:4]))
+    return float(np.diff(spent).min())
 
 
 def command(folder: Path, minutes: int) -> tuple[float, float]:
@@ -159,8 +164,9 @@ def command(folder: Path, minutes: int) -> tuple[float, float]:
             x, y = USUAL_SCREEN.to_pixels(viewer.take(times).points.mean(axis=0)).round(2).T
             frame = pl.DataFrame({"t_s": times.round(6), "x_px": x, "y_px": y})
             frame.write_csv(handle, include_header=not minute)
-    geometry = "--screen-px", "1920x1080", "--screen-mm", "528x297", "--distance-mm", "650"
-    return command_cost("events", file, *geometry, "--out", folder / "out")
+    return command_cost(
+        "events", file, "--screen-px", "1920x1080", *GEOMETRY, "--out", folder / "out"
+    )
 
 
 def measure(data: Path) -> Iterator[Figure]:

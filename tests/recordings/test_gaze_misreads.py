@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gazegraph.errors import InputError
@@ -43,6 +43,8 @@ def noise(count):
         ("t_s,x,y", (POINTS - 0.5) * (1.25, -1), {"unit": "height"}, "height"),
         ("t_s,x,y", (POINTS - 0.5) * (2, -2), {"unit": "norm"}, "norm"),
         ("t_s,x,y", POINTS * (50, 40), {"unit": "cm"}, "cm"),
+        ("t_s,x,y", POINTS * 100, {"unit": "percent"}, "percent"),
+        ("t_s,x_px,y_px", POINTS * 100, {"unit": "percent"}, "percent"),
         ("t_s,x_px,y_px", POINTS, {"unit": "screen"}, "too little for pixels"),
         ("t_s,screen_x,screen_y", POINTS - 0.5, {"origin": "centre"}, "--origin"),
         ("t_s,x_deg,y_deg", PIXELS, {"unit": "px"}, "should be in degrees"),
@@ -76,9 +78,68 @@ def test_an_option_that_cannot_be_obeyed_is_refused(read, header, options, compl
         read(header, TIMES, PIXELS, **options)
 
 
-def test_a_validity_that_rejects_all_good_gaze_is_refused(read):
-    with pytest.raises(InputError, match="valid"):
-        read("t_s,x,y,valid", TIMES, PIXELS, 0 * TIMES + 4)
+def test_centred_pixels_that_are_rarely_negative_are_refused(read):
+    gaze = np.array([(100, 50), (400, 300), (-200, 100)]).repeat([60, 55, 5], axis=0)
+    with pytest.raises(InputError, match="--origin"):
+        read("t_s,x,y", TIMES, gaze)
+    gaze[60:115] = 900, 700
+    assert read("t_s,x,y", TIMES, gaze).points == pytest.approx(gaze / (1000, 800))
+
+
+@pytest.mark.parametrize(
+    ("remark", "gaze"),
+    [
+        ("# origin: bottom left", (0, 800) + PIXELS * (1, -1)),
+        ("The y axis points up.", (0, 800) + PIXELS * (1, -1)),
+        ("origin at the screen center, y_axis=up", (PIXELS - (500, 400)) * (1, -1)),
+        ("# study: warm up; original: centre", PIXELS),
+    ],
+)
+def test_a_remark_above_the_header_is_heeded(read, remark, gaze):
+    assert read(f"{remark}\nt_s,x,y", TIMES, gaze).points == pytest.approx(POINTS)
+
+
+def test_targets_show_that_y_points_up(read):
+    table = "t_s,x,y,target_x,target_y", TIMES, (0, 800) + PIXELS * (1, -1), PIXELS
+    with pytest.raises(InputError, match="--y-axis up"):
+        read(*table)
+    recording = read(*table, y_axis="up")
+    assert np.array([recording.points, recording.targets]) == pytest.approx(np.array([POINTS] * 2))
+    antisaccades = read(table[0], TIMES, (1000, 800) - PIXELS, PIXELS)
+    assert antisaccades.points == pytest.approx(1 - POINTS)
+
+
+def read_validity(read, name, good, bad, **options):
+    def edit(lines):
+        return [f"{line},{bad if 20 <= row < 40 else good}" for row, line in enumerate(lines)]
+
+    return read(f"t_s,x,y,{name}", TIMES, PIXELS, edit=edit, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad", "options"),
+    [
+        *(("validity", *cells, {}) for cells in ((1, 0), (0, 4), ("Valid", "Invalid"), (1, -1))),
+        ("is_valid", "ok", "lost", {}),
+        ("TrackLoss", "FALSE", "TRUE", {}),
+        ("validity", 0, 1, {"columns": {"lost": "validity"}}),
+    ],
+)
+def test_a_column_of_validity_is_obeyed(read, name, good, bad, options):
+    recording = read_validity(read, name, good, bad, **options)
+    assert np.flatnonzero(~recording.valid).tolist() == list(range(20, 40))
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        *(("valid", *cells) for cells in ((4, 4), (0, 4), (0, 0))),
+        *(("validity", *cells) for cells in ((0, 1), (0.9, 0.1), ("gut", "schlecht"))),
+    ],
+)
+def test_a_validity_in_doubt_is_refused(read, name, good, bad):
+    with pytest.raises(InputError, match=rf"(its|row \d+,) {name}"):
+        read_validity(read, name, good, bad)
 
 
 @pytest.mark.parametrize("unit", [1, 1e3, 1e6])
@@ -100,8 +161,32 @@ def test_time_that_may_be_something_else_needs_an_option(read):
         find_events(read("t_s,x,y", rows / 2, PIXELS))
 
 
+@pytest.mark.parametrize(
+    ("start", "step", "dwell"),
+    [(0, 0.5, 1), (0, 500, 2), (0, 1000, 1), (250_000, 1, 40), (1.7e9, 1, 1200)],
+    ids=["2 Hz in s", "2 Hz in ms", "1 Hz in ms", "a counter", "1 Hz since 1970"],
+)
+def test_a_long_slow_file_does_not_pass_for_a_fast_one(read, start, step, dwell):
+    places = np.random.default_rng(0).uniform(100, 700, (1200 // dwell, 2))
+    with pytest.raises(InputError, match="--time-unit"):
+        read("time,x,y", start + step * np.arange(1200), places.repeat(dwell, axis=0))
+
+
+def test_a_trackers_milliseconds_do_not_pass_for_a_counter(read):
+    recording = read("time,x,y", 250_000 + np.arange(1200), PIXELS.repeat(10, axis=0))
+    assert recording.rate_hz == pytest.approx(1000)
+
+
+def test_whole_seconds_are_spread_or_refused(read):
+    stamps = 1.7e9 + (np.arange(6000) + 100) // 300
+    assert np.diff(read("time,x,y", stamps, noise(6000)).times) == pytest.approx(1 / 300, rel=0.3)
+    with pytest.raises(InputError, match="too coarse"):
+        read("time,x,y", stamps[:900], noise(900))
+
+
 @settings(max_examples=30)
 @given(RATES, st.floats(0, 0.6), st.sampled_from([3, 6]), st.integers(0, 99))
+@example(rate=1000, missing=0.5, decimals=3, seed=0)
 def test_rows_missing_at_random_leave_the_rate(read, rate, missing, decimals, seed):
     times = np.flatnonzero(np.random.default_rng(seed).random(2000) > missing) / rate
     recording = read("t_s,x,y", times.round(decimals), noise(len(times)))
@@ -171,7 +256,7 @@ def test_time_that_restarts_gives_trials_with_no_saccade_between(read, trial):
     assert find_events(recording)["kind"].to_list() == ["fixation"] * 4
 
 
-@pytest.mark.parametrize("order", [np.r_[:80, 40:80], np.arange(120)[::-1]])
+@pytest.mark.parametrize("order", [np.r_[:80, 40:80], np.arange(120)[::-1], np.arange(120) % 6])
 def test_other_disorder_is_refused(read, order):
     with pytest.raises(InputError, match=r"order|sort"):
         read("t_s,x,y", TIMES[order], PIXELS)

@@ -203,3 +203,22 @@ def test_an_endless_loss_takes_no_more_memory():
 def test_the_low_pass_halves_the_power_at_its_cutoff():
     wave = np.sin(2 * np.pi * 50 * TIMES)[:, None].repeat(2, axis=1)
     assert cleaning.low_pass(wave, 50 / 500)[50:-50].var() == pytest.approx(0.25, rel=0.02)
+
+
+@pytest.mark.parametrize("lost", [0, 2])
+@pytest.mark.parametrize("way", [1, -1])
+def test_stray_samples_at_an_edge_make_no_saccade(lost, way):
+    times = np.arange(300) / 300
+    degrees = np.column_stack([np.interp(times, [0.5, 0.55], [-8, 8]), 0 * times])
+    degrees[:3], degrees[3 : 3 + lost] = (4, 5), np.nan
+    saccades = [e for e in detect_events(times, degrees[::way]) if e.kind == "saccade"]
+    assert [round(each.amplitude) for each in saccades] == [16]
+
+
+def test_noisy_fixations_end_near_where_they_start():
+    random = np.random.default_rng(0)
+    degrees = random.normal(0, 0.9, (9000, 2))
+    degrees[np.arange(9000) % 90 > 60] = np.nan
+    fixations = [e for e in detect_events(np.arange(9000) / 300, degrees) if e.kind == "fixation"]
+    assert sum(len(each.times) for each in fixations) > 5000
+    assert max(each.amplitude for each in fixations) < 3

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 CENTRE = 0.5, 0.5
 ORIGINS = {"top-left": (0.0, 0.0), "centre": CENTRE, "bottom-left": (0.0, 1.0)}
-UNITS = "px", "screen", "height", "norm", "mm", "cm", "deg"
+UNITS = "px", "screen", "percent", "height", "norm", "mm", "cm", "deg"
 """``screen`` runs from 0 to 1; ``height`` and ``norm`` (-1 to 1) are PsychoPy's."""
 Y_AXES = "down", "up"
 EYES = "both", "left", "right"
@@ -68,7 +68,7 @@ class GazeOptions:
     with_origins: bool = False
     """Whether to read the eyes' places too, which takes time and memory."""
     unit: str | None = None
-    """``px``, ``mm``, ``cm``, ``deg``, ``screen`` (0 to 1), or PsychoPy's ``height``, ``norm``."""
+    """``px``, ``mm``, ``cm``, ``deg``, ``screen`` (0 to 1), ``percent``, ``height`` or ``norm``."""
     y_axis: str | None = None
     """Which way y counts: ``down`` or ``up``."""
     columns: Mapping[str, str] | None = None

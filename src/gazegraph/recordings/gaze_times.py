@@ -11,7 +11,7 @@ _CHUNK_SAMPLES = 2**15
 _JUDGED_STEPS = 2**14
 _SPAN_STEPS = 48
 _COMMON, _NEARLY_ALL, _SHORT_QUANTILE = 0.15, 0.9, 0.2
-_OFF_THE_BEAT = 0.3
+_OFF_THE_BEAT, _EXACT = 0.3, 0.1
 _WITHIN = 0.999  # of a grain: a step that is a whole one longer has a missing row
 
 
@@ -24,6 +24,8 @@ def rough_step(times: Floats) -> float:
 def usual_step(times: Floats) -> float:
     """Return the mean step between samples, without pauses and missing rows; NaN if unknown."""
     steps = np.diff(times)
+    if len(steps) and np.ptp(steps) < _EXACT * steps[0]:
+        return float(steps.mean())
     forward = steps[steps > 0][:_JUDGED_STEPS]
     if not len(forward):
         return np.nan

@@ -28,6 +28,7 @@ BLINK_SECONDS = 0.04, 1.0
 SHORTEST_FIXATION_SECONDS = 0.04
 LONGEST_EVENT_SECONDS = 30.0
 
+_MOVEMENTS = {labels.SACCADE: "saccade", labels.PSO: "pso", labels.PURSUIT: "pursuit"}
 _STRIDE_SECONDS = 0.25
 _CHUNK_SAMPLES = 2**16
 _RATE_SAMPLES = 64
@@ -180,8 +181,8 @@ class _Stretch:
         if self._method.refine and still.any():
             self._method.refine(codes, degrees, edges[:-1][still], edges[1:][still], self._period)
             cuts = sorted({*cuts, *_changes(codes[: cuts[-1]])})
-        spans = zip(codes[cuts[:-1]].tolist(), pairwise(cuts), strict=True)
-        kinds, end = [_kind(code, (b - a) * self._period) for code, (a, b) in spans], cuts[-1]
+        seconds = np.diff(cuts) * self._period
+        kinds, end = list(map(_kind, codes[cuts[:-1]].tolist(), seconds.tolist())), cuts[-1]
         self._open = Labelled(codes[end:], degrees[end:], speeds[end:])
         first, times = self._offset + self._dropped + base, self._times[base : base + end]
         return Runs(kinds, first, cuts, times, degrees[:end], speeds[:end])
@@ -211,7 +212,7 @@ def _kind(code: int, seconds: float) -> str | None:
         return "blink" if BLINK_SECONDS[0] <= seconds <= BLINK_SECONDS[1] else "lost"
     if code == labels.FIXATION:
         return "fixation" if seconds >= SHORTEST_FIXATION_SECONDS else None
-    return {labels.SACCADE: "saccade", labels.PSO: "pso", labels.PURSUIT: "pursuit"}.get(code)
+    return _MOVEMENTS.get(code)
 
 
 def stream_runs(

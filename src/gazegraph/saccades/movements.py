@@ -68,8 +68,9 @@ class Movements:
         window, speeds = self.window, self.speeds
         middle, fast = speeds[1:-1], self._excess(LEAST_SPEED, LEAST_NOISES)[1:-1] > 1
         peaks = np.flatnonzero(fast & (middle > speeds[:-2]) & (middle >= speeds[2:])) + 1
-        around = np.hstack([window.paths(peaks, -LONGEST_PSO), window.paths(peaks, REST)])
-        return np.asarray(peaks[~(speeds[around] > speeds[peaks, None]).any(axis=1)])
+        for seconds in (REST, -LONGEST_PSO):
+            peaks = peaks[~(speeds[window.paths(peaks, seconds)] > speeds[peaks, None]).any(axis=1)]
+        return np.asarray(peaks)
 
     def _edges(self) -> tuple[Integers, Integers]:
         """Return the first and last samples of the advance along each heading.

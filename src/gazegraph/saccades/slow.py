@@ -15,7 +15,15 @@ def refine(
     labels: Integers, degrees: Floats, starts: Integers, stops: Integers, period: float
 ) -> None:
     """Label anew the stretches of fixation, each from one saccade or loss to the next."""
-    blocks = Blocks(degrees, starts, stops, period)
+    _by_blocks(labels, degrees, Blocks(degrees, starts, stops, period), period)
+    # Blocks miss a brief stretch, and a few samples at an end.
+    wide = lengths((degrees[stops - 1] - degrees[starts]).T) > ASTRAY_DEGREES
+    for own in map(slice, starts[wide], stops[wide]):
+        if (labels[own] == FIXATION).all():
+            labels[own][_are_astray(degrees[own], period)] = UNEXPLAINED
+
+
+def _by_blocks(labels: Integers, degrees: Floats, blocks: Blocks, period: float) -> None:
     if not len(blocks.starts) or (extents := blocks.extents()).max() < APART_DEGREES:
         return
     pursued, aparts = (
@@ -64,6 +72,11 @@ def _are_astray(degrees: Floats, period: float) -> Mask:
     distances = lengths(degrees.T - np.partition(degrees.T, middle)[:, middle, None])
     if distances.max() < ASTRAY_DEGREES:
         return np.zeros(len(degrees), bool)
-    starts, stops = runs(distances > max(ASTRAY_DEGREES, ASTRAY_NOISES * np.median(distances)))
-    counts = ((stops - starts) * period > ASTRAY_SECONDS) | (starts == 0) | (stops == len(degrees))
-    return cover(len(degrees), starts[counts], stops[counts])
+    usual = np.median(distances)
+    starts, stops = runs(distances > max(ASTRAY_DEGREES, ASTRAY_NOISES * usual))
+    long = (stops - starts) * period > ASTRAY_SECONDS
+    astray = cover(len(degrees), starts[long], stops[long])
+    # Noise excuses less at the ends, where leaving samples out parts nothing.
+    near = np.flatnonzero(distances <= max(ASTRAY_DEGREES, usual))
+    astray[: near[0]] = astray[near[-1] + 1 :] = True
+    return astray

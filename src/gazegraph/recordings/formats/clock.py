@@ -8,7 +8,7 @@ from gazegraph.arrays import Floats, Integers, Mask
 from gazegraph.errors import InputError
 from gazegraph.recordings.formats.arrivals import even_out
 from gazegraph.recordings.formats.raw import RawGaze
-from gazegraph.recordings.gaze_samples import GazeOptions
+from gazegraph.recordings.gaze_samples import GazeOptions, Unit
 from gazegraph.recordings.gaze_times import TIME_UNITS, rough_step, unround, usual_step
 
 GUESSED_RATES_HZ = 2.5, 2499.0
@@ -18,6 +18,9 @@ _RATE_TOLERANCE = 0.03
 _DISORDER_SECONDS = 0.1
 _LEAST_UPTIME_MS = 100_000
 _DOUBTFUL_RATE_HZ, _DOUBTFUL_SECONDS = 1500, 0.5
+_FAST_RATE_HZ, _GLANCE_SECONDS, _JUDGED_GLANCES = 400, 0.07, 5000
+_TWO_DEGREES = {"px": 80, "mm": 22, "screen": 0.05, "height": 0.07, "deg": 2}
+_EPOCH_SECONDS = 1e9, 2.2e9
 _SHORTEST_TRIAL_SAMPLES = 3
 _RESTART_SHARE = 0.25
 _NEARLY_ALL, _MOST, _HARDLY_ANY = 0.9, 0.7, 0.01
@@ -47,15 +50,19 @@ class Clock:
 
 def is_counter(stamps: Floats) -> bool:
     """Tell whether stamps may as well count rows as a tracker's milliseconds."""
+    return _rises_by_one(stamps) and bool(np.nanmin(stamps) < _LEAST_UPTIME_MS)
+
+
+def _rises_by_one(stamps: Floats) -> bool:
     steps = np.diff(stamps[np.isfinite(stamps)])
-    counts = len(steps) > 0 and np.mean(steps == 1) > _MOST and np.mean(steps == 0) < _HARDLY_ANY
-    return bool(counts and np.nanmin(stamps) < _LEAST_UPTIME_MS)
+    return bool(len(steps) and np.mean(steps == 1) > _MOST and np.mean(steps == 0) < _HARDLY_ANY)
 
 
-def read_clock(raw: RawGaze, options: GazeOptions) -> Clock:
+def read_clock(raw: RawGaze, unit: Unit, options: GazeOptions) -> Clock:
+    """The gaze of `raw` must be in `unit` already, for it may belie a guess at the clock."""
     stamps, rate = raw.stamps, options.rate_hz
     if np.isfinite(stamps).any():
-        per_second = _per_second(stamps, raw.time_unit, options)
+        per_second = _per_second(raw, unit, options)
     elif rate and not options.time_unit:
         stamps, per_second = np.arange(len(stamps), dtype=float), rate
     else:
@@ -69,14 +76,15 @@ def read_clock(raw: RawGaze, options: GazeOptions) -> Clock:
         times = times[kept]
     if len(times) < 2 or np.abs(times).max() > _LATEST_SECONDS:
         raise InputError("its timestamps fit no known clock; save them as t_s, in seconds")
-    restarts = np.flatnonzero(np.diff(times) < -_DISORDER_SECONDS) + 1
+    steps = np.diff(times)
+    restarts = np.flatnonzero(steps < -_DISORDER_SECONDS) + 1
     offsets = np.zeros(1)
     if len(restarts):
         _check_restarts(times, restarts, raw.rows[kept], [labels.row for labels in raw.labels])
         jumps = times[restarts - 1] - times[restarts] + usual_step(times)
         offsets = np.concatenate([[0], np.cumsum(jumps)])
         times += offsets.repeat(np.diff([0, *restarts, len(times)]))
-    latest = np.maximum.accumulate(times)
+    latest = np.maximum.accumulate(times) if steps.min() < 0 else times
     even = even_out(unround(latest), 1 / rate if rate else None)
     if not even[-1] > even[0]:
         raise InputError("its time does not advance; sort the rows by time")
@@ -87,17 +95,25 @@ def read_clock(raw: RawGaze, options: GazeOptions) -> Clock:
         )
     if rate and not abs(step * rate - 1) < _RATE_TOLERANCE:
         raise InputError(f"its timestamps give {1 / step:.4g} Hz, not {rate:g}; omit --rate")
-    return Clock(even, kept, latest - times > step / 2, per_second, restarts, offsets)
+    late = latest - times > step / 2
+    if late.mean() > _MOST / 2:
+        raise InputError("its time often jumps back; sort the rows by time")
+    if np.mean(even[1:] == even[:-1]) > _MOST:
+        raise InputError("its timestamps are too coarse; remove them, and give --rate HZ")
+    return Clock(even, kept, late, per_second, restarts, offsets)
 
 
-def _per_second(stamps: Floats, named: str | None, options: GazeOptions) -> float:
+def _per_second(raw: RawGaze, gaze_unit: Unit, options: GazeOptions) -> float:
     """Return how many of the stamps' units make a second."""
-    unit, step = options.time_unit or named, rough_step(stamps)
+    stamps = raw.stamps
+    unit, step = options.time_unit or raw.time_unit, rough_step(stamps)
     if not unit and options.rate_hz and step == 1:
         return options.rate_hz
-    if not unit and is_counter(stamps):
+    counts = not unit and _rises_by_one(stamps)
+    if counts and (is_counter(stamps) or _is_slower(raw, gaze_unit, "ms", 1000)):
         raise InputError(
-            "its time rises by 1 in each row, like a counter; give --rate HZ, or --time-unit ms"
+            "its time rises by 1 in each row, like a counter; give --rate HZ, or --time-unit ms "
+            "(or s)"
         )
     if not unit and options.rate_hz and step > 0:
         wanted = step * options.rate_hz
@@ -107,15 +123,30 @@ def _per_second(stamps: Floats, named: str | None, options: GazeOptions) -> floa
     )
     for name in [unit] if unit else TIME_UNITS:
         rate = TIME_UNITS[name] / step
-        # One or two samples a second look the same as 1000 or 2000, but for the length.
-        fast = rate > _DOUBTFUL_RATE_HZ or (step > 1 and np.isclose(rate, 1000, rtol=0.05))
-        doubtful = not unit and fast and len(stamps) < _DOUBTFUL_SECONDS * rate
-        if low <= rate <= high and not doubtful:
+        if low <= rate <= high and (unit or not _is_slower(raw, gaze_unit, name, rate)):
             return TIME_UNITS[name]
     raise InputError(
         f"timestamps that advance by {step:g} {unit or 'units'} give no likely rate; check their "
         "order, or give --time-unit"
     )
+
+
+def _is_slower(raw: RawGaze, gaze_unit: Unit, time_unit: str, rate: float) -> bool:
+    """Doubt a guessed rate: a counter, or 1 or 2 samples a second, look like 1000 or 2000.
+
+    They give themselves away by the date, by their brevity, or by eyes that never rest.
+    """
+    if rate < _FAST_RATE_HZ:
+        return False
+    is_round = rate > _DOUBTFUL_RATE_HZ or np.isclose(rate, 1000, rtol=0.05)
+    is_date = time_unit == "ms" and _EPOCH_SECONDS[0] < np.nanmin(raw.stamps) < _EPOCH_SECONDS[1]
+    if is_date or (is_round and len(raw.stamps) < _DOUBTFUL_SECONDS * rate):
+        return True
+    lag, every = round(_GLANCE_SECONDS * rate), 1 + len(raw.stamps) // _JUDGED_GLANCES
+    pairs = [(gaze, back) for gaze in raw.eyes.values() for back in (1, lag)]
+    ways = (np.hypot(*(gaze[back::every] - gaze[:-back:every]).T) for gaze, back in pairs)
+    seen = (each[np.isfinite(each)] for each in ways)
+    return any(len(w) * every > 2 * lag and np.median(w) > _TWO_DEGREES[gaze_unit] for w in seen)
 
 
 def _are_strays(times: Floats) -> Mask:
@@ -140,14 +171,14 @@ def _are_unstamped(raw: RawGaze) -> Mask:
     marked = (raw.stamps == 0) | (raw.stamps == -1)
     for gaze in raw.eyes.values():
         marked &= np.isnan(gaze[:, 0])
-    twins = marked[1:] & marked[:-1] & (np.diff(raw.stamps) == 0)
+    twins = marked[1:] & marked[:-1] & (raw.stamps[1:] == raw.stamps[:-1])
     return np.asarray(marked & twins.any())
 
 
 def _are_repeats(times: Floats, raw: RawGaze) -> Mask:
     """Find the rows of a program that logged the newest sample more often than one came."""
     repeats = np.zeros(len(times), bool)
-    twins = np.flatnonzero(np.diff(times) == 0) + 1
+    twins = np.flatnonzero(times[1:] == times[:-1]) + 1
     gaze = np.hstack([np.stack([eye[twins - 1], eye[twins]], axis=-1) for eye in raw.eyes.values()])
     seen = np.isfinite(gaze).any(axis=(1, 2))
     same = (np.nan_to_num(gaze[..., 0]) == np.nan_to_num(gaze[..., 1])).all(axis=1)

@@ -40,9 +40,13 @@ class Validity:
 
 FLAGS = Validity(
     lambda flags, eye: np.asarray(flags == 1),
-    {"true": 1, "valid": 1, "yes": 1, "false": 0, "invalid": 0, "no": 0},
+    dict.fromkeys(("true", "t", "yes", "y", "valid", "ok", "good", "tracked"), 1)
+    | dict.fromkeys(("false", "f", "no", "n", "invalid", "bad", "lost", "missing", "blink"), 0),
 )
-TOBII_CODES = Validity(lambda codes, eye: np.asarray(codes <= 1), {"valid": 0, "invalid": 4})
+TOBII_CODES = Validity(
+    lambda codes, eye: np.asarray(codes <= 1),
+    {word: 0 if flag else 4 for word, flag in FLAGS.words.items()},
+)
 """From 0 (certain) to 4 (lost)."""
 
 
@@ -64,7 +68,8 @@ class Layout:
     telltale_line: str = ""
     """What a line above the header must start with."""
     validity: Sequence[str] = ()
-    validity_rule: Validity = FLAGS
+    validity_rule: Validity | None = FLAGS
+    """None leaves it to the column's name and numbers; see `validity`."""
     pupil: Mapping[str, PupilUnit] = field(default_factory=dict)
     distance_mm: Sequence[str] = ()
     origin_mm: Sequence[str] = ()

@@ -1,21 +1,46 @@
 """Tables of no maker: with names that explain themselves, or that the user explains."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from gazegraph.errors import InputError
 from gazegraph.files.headers import Header, find_header
+from gazegraph.files.tables import Table
+from gazegraph.recordings.formats import validity
 from gazegraph.recordings.formats.columns import GazeColumns, fits
 from gazegraph.recordings.formats.layout import INITIALS, ONE_GAZE, TIMES, Layout, squeeze
-from gazegraph.recordings.formats.raw import Axes
+from gazegraph.recordings.formats.raw import Axes, Facts
 from gazegraph.recordings.gaze_samples import GazeOptions, UnknownFormatError
+
+_ORIGINS = {
+    "centre": "cent(re|er)",
+    "bottom-left": "(bottom|lower).?left",
+    "top-left": "(top|upper).?left",
+}
+_Y_AXES = {"up": r"up(wards?)?\b", "down": r"down(wards?)?\b"}
+
+
+def _facts(part: Table) -> Facts:
+    """Heed remarks above the header, such as ``# origin: bottom left`` or ``y axis points up``."""
+    remarks = "\n".join(part.header.above).lower().replace("_", " ")
+
+    def said(subject: str, meanings: dict[str, str]) -> str | None:
+        link = r"(?:[^\w\n]+(?:is|at|in|the|of|screen|axis|direction|points?|pointing|positive))*"
+        fits = [k for k, v in meanings.items() if re.search(rf"\b{subject}{link}\W+{v}", remarks)]
+        return fits[0] if len(fits) == 1 else None
+
+    return Facts(origin=said("origin", _ORIGINS), y_axis=said("y", _Y_AXES))
+
 
 _PER_EYE = Layout(
     "plain",
     "",
     Axes(None, None),
     TIMES,
-    validity=("{eye}_valid", "valid_{eye}", "valid"),
+    validity=validity.NAMES,
+    validity_rule=None,
+    facts=_facts,
     pupil={
         **dict.fromkeys(("{eye}_pupil_mm", "pupil_{eye}_mm", "pupil_mm"), "mm"),
         **dict.fromkeys(("{eye}_pupil", "pupil_{eye}", "{eye}_pupil_size", "pupil"), "arbitrary"),
@@ -40,6 +65,7 @@ _STEMS = (
     *((_PER_EYE, stem) for stem in ("gaze_{axis}_{eye}", "gaze_{eye}_{axis}")),
     (_PER_EYE, "{eye}_gaze_point_{axis}"),
     *((_ONE, stem) for stem in ("gaze_{axis}", "average_gaze_{axis}", "gaze_pos_{axis}")),
+    *((_PER_EYE, stem) for stem in ("{eye}_eye_{axis}", "{eye}_eye_gaze_{axis}")),
     *((_ONE, stem) for stem in ("{axis}p", "g{axis}")),  # SR Research's names
     *(
         (_INITIALS, stem)
@@ -93,6 +119,6 @@ def find_mapped_columns(path: Path, options: GazeOptions) -> tuple[Header, GazeC
             return header, columns
     raise InputError(
         f"{path}: --column needs x and y (or left_x and so on, or with _px or _deg), and may have "
-        "time, valid, pupil, pupil_mm, target_x, target_y, participant, trial, stimulus, "
+        "time, valid, lost, pupil, pupil_mm, target_x, target_y, participant, trial, stimulus, "
         f"condition and message; it has {', '.join(given)}"
     )

@@ -30,6 +30,8 @@ class Facts:
     screen_mm: Sequence[float] | None = None
     distance_mm: float | None = None
     unit: str | None = None
+    origin: str | None = None
+    y_axis: str | None = None
     pupil_unit: PupilUnit | None = None
     participant: str = ""
     validation_deg: float | None = None

@@ -12,8 +12,9 @@ from gazegraph.files.cells import is_damage_slight
 from gazegraph.files.numerals import Reading, read_numbers
 from gazegraph.files.tables import Table
 from gazegraph.recordings.formats.columns import GazeColumns
-from gazegraph.recordings.formats.layout import FLAGS
+from gazegraph.recordings.formats.layout import FLAGS, Validity
 from gazegraph.recordings.formats.raw import Labels, RawNote
+from gazegraph.recordings.formats.validity import WORDS
 
 _DISTANCES_MM = 100, 3000
 _DISTANCE_EVERY = 10
@@ -65,8 +66,11 @@ class Rows:
         }
         for eye, gaze in self._gaze.items():
             arrays[eye] = gaze
-            if eye in columns.validity:
-                self._drop_invalid(eye, gaze)
+            for key in columns.validity.get(eye, ()):
+                if rule := columns.layout.validity_rule:
+                    self._drop_invalid(eye, gaze, rule)
+                else:
+                    arrays[f"{eye} validity"] = self._codes(key, WORDS, gaze).astype(np.float32)
         if columns.origin:
             places = [
                 self._numbers(keys, 3) + 0 * arrays[e][:, :1] for e, keys in columns.origin.items()
@@ -141,9 +145,17 @@ class Rows:
                 lost[x.unread] &= part.filled(columns.gaze[eye][-1])[x.unread]
         return lost
 
-    def _drop_invalid(self, eye: str, gaze: Floats) -> None:
-        rule, (key,) = self._columns.layout.validity_rule, self._columns.validity[eye]
-        codes = self._checked(key, self._part.reading(key, rule.words))
+    def _codes(self, key: str, words: Mapping[str, float], gaze: Floats) -> Floats:
+        """Read a column of validity. Beside gaze, an unknown word may mean anything."""
+        reading = self._part.reading(key, words)
+        unknown = reading.unread[np.isfinite(gaze[reading.unread, 0])]
+        if not is_damage_slight(len(unknown), len(self._part)):
+            raise self._part.error(key, unknown[0], "is neither 1 (valid) nor 0")
+        return reading.values
+
+    def _drop_invalid(self, eye: str, gaze: Floats, rule: Validity) -> None:
+        (key,) = self._columns.validity[eye]
+        codes = self._codes(key, rule.words, gaze)
         rejected = ~(rule.accepts(codes, eye) | np.isnan(codes))
         # Where codes stand in the place of flags, 0 would be the best and not the worst.
         strange = self.are_samples & (codes > 1)

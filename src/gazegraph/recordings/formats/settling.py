@@ -20,7 +20,7 @@ def settle(path: Path, raw: RawGaze, options: GazeOptions) -> GazeRecording:
         raise InputError(f"{path} has fewer than two samples")
     with naming(path):
         unit, zero = settle_coordinates(raw, options)
-        clock = read_clock(raw, options)
+        clock = read_clock(raw, unit, options)
     kept = slice(None) if clock.kept.all() else clock.kept
     rows, eyes = raw.rows[kept], {eye: gaze[kept] for eye, gaze in raw.eyes.items()}
     for gaze in eyes.values():

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from gazegraph.arrays import Floats
-from gazegraph.errors import InputError
+from gazegraph.errors import InputError, naming
 from gazegraph.files.headers import Header, find_header
 from gazegraph.files.tables import Table, read_parts
 from gazegraph.recordings.formats import known, plain
@@ -20,6 +20,7 @@ from gazegraph.recordings.formats.columns import GazeColumns, fits
 from gazegraph.recordings.formats.layout import Layout, squeeze
 from gazegraph.recordings.formats.raw import MAX_SAMPLES, Labels, RawGaze, RawNote
 from gazegraph.recordings.formats.rows import Rows
+from gazegraph.recordings.formats.validity import are_rejected, is_flag
 from gazegraph.recordings.gaze_samples import GazeOptions, UnknownFormatError
 
 _SPANS = {"starts", "tstarts"}
@@ -127,6 +128,11 @@ def read_samples(parts: Iterable[Table], columns: GazeColumns) -> RawGaze:
         if sum(map(len, pieces["time"])) > MAX_SAMPLES:
             raise InputError(f"{path} has more than {MAX_SAMPLES} samples; split it")
     arrays = {name: np.concatenate(pieces.pop(name)) for name in list(pieces)}
+    flagged = bool(columns.validity)
+    for eye, (key,) in {} if layout.validity_rule else columns.validity.items():
+        with naming(path):
+            arrays[eye][are_rejected(key, arrays[f"{eye} validity"], arrays[eye])] = np.nan
+        flagged &= is_flag(key)
     distances = arrays.get("distance", ())
     facts = replace(
         facts,
@@ -141,7 +147,7 @@ def read_samples(parts: Iterable[Table], columns: GazeColumns) -> RawGaze:
         arrays["time"],
         columns.times[time] if time else None,
         {eye: arrays[eye] for eye in columns.gaze},
-        bool(columns.validity),
+        flagged,
         facts,
         {eye: arrays[f"{eye} pupil"] for eye in columns.pupil},
         arrays.get("target"),
