@@ -257,6 +257,12 @@ def test_results_of_track_person_by_person(tmp_path):
         looking_time(file, targets=LEFT)
 
 
+def test_smoothed_gaze_claims_no_precision(tmp_path, gazegraph):
+    gazegraph("export", write_track(tmp_path / "clip.csv"), "--out", tmp_path / "out")
+    row = read_rows(tmp_path / "out/summary.csv")[0]
+    assert (int(row["fixations"]) > 0, row["precision_deg"]) == (True, "")
+
+
 def test_quality_as_a_table(tmp_path, gazegraph):
     gazegraph("quality", write_study(tmp_path)[0], *GEOMETRY, "--out", tmp_path / "q.csv")
     rows = read_rows(tmp_path / "q.csv")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gazegraph.analysis.timeline import Runs, means, medians
+from gazegraph.analysis.recording import Recording
+from gazegraph.analysis.timeline import means, medians
 from gazegraph.arrays import Floats, Integers
 from gazegraph.messages.base import SECOND
 
@@ -10,12 +11,16 @@ WINDOW_SECONDS = 0.2
 _FEWEST_SAMPLES = 4
 
 
-def precision(degrees: Floats, fixations: Runs, spans: Integers) -> tuple[Floats, Floats]:
+def precision(recording: Recording, degrees: Floats, spans: Integers) -> tuple[Floats, Floats]:
     """Return the RMS step between samples and the standard deviation in each range of rows.
 
     `degrees` are (n, 2) azimuth and elevation, NaN where lost. Each figure is the median over
     windows of 0.2 s (half that in short fixations), so that neither saccades nor slow drift count.
+    Our cameras' gaze gets none: it is averaged within fixations, which would flatter it.
     """
+    if recording.gaze.format in ("camera", "bag") and recording.gaze.unit == "deg":
+        return np.full(len(spans), np.nan), np.full(len(spans), np.nan)
+    fixations = recording.event_runs("fixation")
     size = max(_FEWEST_SAMPLES, round(WINDOW_SECONDS * SECOND / fixations.timeline.period))
     shortest = max(_FEWEST_SAMPLES - 1, size // 2)
     starts = [

@@ -88,7 +88,7 @@ def _measure(results: Results, _: object) -> Figures:
 def _figures(recording: Recording, degrees: Floats) -> Figures:
     """Accuracy is the mean angle between each showing of a target and the median gaze on it."""
     whole = np.array([[0, len(degrees)]])
-    rms, sd = precision(degrees, recording.event_runs("fixation"), whole)
+    rms, sd = precision(recording, degrees, whole)
     stamps, targets = file_targets(recording)
     windows = recording.timeline.rows(settled(stamps))
     seen = np.column_stack([medians(axis, windows) for axis in degrees.T])

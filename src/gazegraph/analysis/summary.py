@@ -42,7 +42,7 @@ def summarise(recording: Recording, spans: list[Span]) -> pl.DataFrame:
         "usable_share": ratio(usable, duration),
         **{f"{k}s": _count(recording, k, windows) for k in ("fixation", "saccade", "blink")},
         "median_fixation_s": medians(lengths, np.searchsorted(fixations.first, windows)),
-        "precision_deg": precision(recording.degrees, fixations, windows)[0],
+        "precision_deg": precision(recording, recording.degrees, windows)[0],
         "accuracy_deg": _accuracy(recording, stamps),
         **{f"{cause}_s": seconds for cause, seconds in zip(CAUSES, lost, strict=True)},
     }

@@ -62,9 +62,9 @@ def unround(times: Floats) -> Floats:
     >>> bool(np.ptp(unround(exact.round(3)) - exact) < 5e-5)
     True
     """
-    first = np.diff(times[:_JUDGED_STEPS])
-    grain = next((g for g in _ROUNDINGS if _are_multiples(first, g)), 0.0)
-    if not grain or np.mean(np.abs(first - np.median(first)) < grain / 2) > 0.95:
+    early = np.diff(times[:_JUDGED_STEPS])
+    grain = next((g for g in _ROUNDINGS if _are_multiples(early, g)), 0.0)
+    if not grain or np.mean(np.abs(early - np.median(early)) < grain / 2) > 0.95:
         return times
     step, steps = usual_step(times), np.diff(times)
     regular = np.abs(steps - step) < _WITHIN * grain

@@ -30,7 +30,7 @@ LONGEST_EVENT_SECONDS = 30.0
 
 _MOVEMENTS = {labels.SACCADE: "saccade", labels.PSO: "pso", labels.PURSUIT: "pursuit"}
 _STRIDE_SECONDS = 0.25
-_CHUNK_SAMPLES = 2**16
+_CHUNK_SAMPLES = 2**15  # fits the processor's cache
 _RATE_SAMPLES = 64
 _SHORTEST_PERIOD = 1 / 4000
 _ROUNDING_SAMPLES = 10  # at low rates, each of a detector's windows rounds up to a sample

@@ -34,8 +34,8 @@ class Window:
         """Return a row of indices from each start on, backwards if `seconds` is negative."""
         steps = np.arange(self.samples(abs(seconds)) + 1)
         if seconds > 0:
-            return np.minimum(starts[:, None] + steps, len(self) - 1)
-        return np.maximum(starts[:, None] - steps, 0)
+            return np.asarray(np.minimum(starts[:, None] + steps, len(self) - 1))
+        return np.asarray(np.maximum(starts[:, None] - steps, 0))
 
 
 class Labelled(NamedTuple):
