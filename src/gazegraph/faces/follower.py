@@ -17,7 +17,7 @@ _FACE_BELOW_EYES = 0.25  # which leaves the mouth out
 _EYES_SIZE, _EYES_SPAN = (56, 12), 1.55
 # Changes, as `Piece` gives them.
 _UNRELATED = 0.7
-_ABRUPT = 0.3
+_ABRUPT = 0.22
 _NEW_SHAPE = 0.25
 _NEW_GAZE, _COARSE_SPACING_PX = 0.12, 80
 """On a larger face smaller shifts can be read, so down to half that change counts."""
