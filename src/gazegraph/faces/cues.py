@@ -32,8 +32,8 @@ class View(NamedTuple):
 
 
 VIEWS = [
-    View(*crop, mirrored)
-    for crop in ((0.7, 0, 0), (0.58, 0.04, 0.04), (0.8, 0.05, -0.03))
+    View(span, outwards, down, mirrored)
+    for span, outwards, down in ((0.7, 0, 0), (0.58, 0.04, 0.04), (0.8, 0.05, -0.03))
     for mirrored in (False, True)
 ]
 """The network's errors on these partly cancel."""
@@ -58,7 +58,7 @@ class GazeNetwork:
         both = levelled(colour(np.vstack([_sharpened(crop) for crop in crops[::-flip]])))
         planes = both.transpose(2, 0, 1)
         ((x, y, z),) = self._network(planes[:, :_SIZE], planes[:, _SIZE:], _LEVEL_HEAD)
-        return np.arctan2([flip * x, y], abs(z))
+        return np.asarray(np.arctan2([flip * x, y], abs(z)))
 
 
 def _sharpened(crop: Pixels) -> Pixels:

@@ -34,6 +34,11 @@ _STILL = np.eye(2, 3)
 class Follower:
     """Call `follow` and then `read` for each frame."""
 
+    shape: FaceShape
+    fitted_at: float
+    _face: Template
+    _change: float
+
     def __init__(
         self, reader: FaceReader, seconds: float, pixels: Pixels, shape: FaceShape
     ) -> None:
