@@ -242,8 +242,18 @@ def test_a_programs_own_mark_for_lost_gaze_is_no_place(read, mark):
     assert read("t_s,x,y", TIMES, PIXELS - PIXELS[0], origin="centre").valid.all()
 
 
-def test_a_sample_logged_again_counts_once(read):
-    twice = np.arange(120).repeat(2)
+@pytest.mark.parametrize("line", ["1,{},700,1", "11,{},700,1"])
+def test_a_torn_row_is_no_place_and_no_other_person(read, line):
+    def edit(rows):
+        return [*rows[:50], line.format(TIMES[50]), *rows[51:]]
+
+    ones = np.ones(120)
+    recording = read("subject,t_s,x,y,valid", ones, TIMES, PIXELS, ones, edit=edit)
+    assert recording.points[recording.valid] == pytest.approx(np.delete(POINTS, 50, axis=0))
+
+
+@pytest.mark.parametrize("twice", [np.arange(120).repeat(2), np.r_[:60, 55:120]])
+def test_a_sample_logged_again_counts_once(read, twice):
     assert read("t_s,x,y", TIMES[twice], noise(120)[twice]).times == pytest.approx(TIMES)
 
 

@@ -177,9 +177,14 @@ def _are_unstamped(raw: RawGaze) -> Mask:
 
 def _are_repeats(times: Floats, raw: RawGaze) -> Mask:
     """Find the rows of a program that logged the newest sample more often than one came."""
-    repeats = np.zeros(len(times), bool)
-    twins = np.flatnonzero(times[1:] == times[:-1]) + 1
-    gaze = np.hstack([np.stack([eye[twins - 1], eye[twins]], axis=-1) for eye in raw.eyes.values()])
+    repeats, steps = np.zeros(len(times), bool), np.diff(times)
+    twins = np.flatnonzero(steps == 0) + 1
+    firsts = twins - 1
+    if -_DISORDER_SECONDS < steps.min() < 0:  # or its last few samples again
+        earliest = np.searchsorted(np.maximum.accumulate(times), times)
+        twins = np.flatnonzero((earliest < np.arange(len(times))) & (times[earliest] == times))
+        firsts = earliest[twins]
+    gaze = np.hstack([np.stack([eye[firsts], eye[twins]], axis=-1) for eye in raw.eyes.values()])
     seen = np.isfinite(gaze).any(axis=(1, 2))
     same = (np.nan_to_num(gaze[..., 0]) == np.nan_to_num(gaze[..., 1])).all(axis=1)
     repeats[twins[same]] = seen.any() and same[seen].mean() > _NEARLY_ALL

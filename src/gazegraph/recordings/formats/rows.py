@@ -118,9 +118,13 @@ class Rows:
             yield Labels(self._part.rows_before + int(rows[index]), *cells)
 
     def names(self, keys: list[str]) -> set[str]:
-        """Return what the samples have in a column, if it is there."""
-        cells = (self._part.text(key).filter(self.are_samples).unique() for key in keys)
-        return set().union(*cells) - {""}
+        """Return what the samples have in a column, if it is there, but for a torn row's."""
+        found: set[str] = set()
+        for key in keys:
+            counts = self._part.text(key).filter(self.are_samples).value_counts()
+            may_be_torn = is_damage_slight(1, self.are_samples.sum())
+            found |= {name for name, count in counts.rows() if count > 1 or not may_be_torn}
+        return found - {""}
 
     def _notes(self, stamps: Floats, texts: pl.Series, rows: Mask) -> Iterator[RawNote]:
         rows = rows & ~texts.is_in(_NO_MESSAGE).to_numpy()
@@ -151,6 +155,10 @@ class Rows:
         unknown = reading.unread[np.isfinite(gaze[reading.unread, 0])]
         if not is_damage_slight(len(unknown), len(self._part)):
             raise self._part.error(key, unknown[0], "is neither 1 (valid) nor 0")
+        # A row that has gaze but breaks off before its validity may be torn within a number.
+        torn = np.flatnonzero(np.isnan(reading.values) & np.isfinite(gaze[:, 0]))
+        if is_damage_slight(len(torn), len(self._part)):
+            gaze[torn] = np.nan
         return reading.values
 
     def _drop_invalid(self, eye: str, gaze: Floats, rule: Validity) -> None:
