@@ -328,6 +328,11 @@ def test_rounding_to_milliseconds_is_undone(rate, start, pause):
     )
 
 
+def test_ninety_hertz_in_hundredths_is_not_a_hundred_with_rows_missing(read):
+    stamps = (np.arange(450) / 90).round(2)
+    assert read("t_s,x,y", stamps, noise(450)).rate_hz == pytest.approx(90, abs=0.3)
+
+
 def test_exact_stamps_are_left_alone():
     random = np.random.default_rng(0)
     with_missing_rows = np.flatnonzero(random.random(2000) > 0.02) / 1000

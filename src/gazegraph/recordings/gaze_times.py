@@ -35,7 +35,8 @@ def usual_step(times: Floats) -> float:
     typical = shortest if on_the_beat else np.median(forward)
     # A double step is a missing row, unless a coarse clock makes it at an even pace.
     doubles = np.mean(np.rint(forward / typical) == 2)
-    longest = (2.5 if doubles > _COMMON and _is_even(times, typical) else 1.5) * typical
+    common = _COMMON / 2 if np.isclose(typical, max(_ROUNDINGS), rtol=1e-3) else _COMMON
+    longest = (2.5 if doubles > common and _is_even(times, typical) else 1.5) * typical
     return float(steps[(steps >= 0) & (steps < longest)].mean())
 
 
