@@ -2,8 +2,9 @@
 
 Simulated. Each rig runs as `gazegraph demo` does, as ROS 2 processes with the recorder and with no
 monitor page open. Cores and memory (PSS) are those of all its nodes, the simulator's too. Latency
-runs from capture until the gaze reaches the recorder. "Overloaded" has one core, of which a busy
-loop takes its share. "Whole frames" come from a stand-in for outside drivers, which is not counted.
+runs from capture until the gaze reaches the recorder. One core is too little for the corneal rig at
+60 Hz, so that row shows overload. "Whole frames" come from a stand-in for outside drivers, which is
+not counted.
 
 Release 0.1.0 runs the same demos in turn with ours, if `GAZEGRAPH_BASELINE` names its checkout.
 """
@@ -15,7 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +50,10 @@ class Run:
     def cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self.processes)
 
+    def keep_on_one_core(self) -> None:
+        for thread in (thread for process in self.processes for thread in process.threads()):
+            os.sched_setaffinity(thread.id, [min(os.sched_getaffinity(0))])
+
     def observe(self, warm_up: float, seconds: float) -> None:
         time.sleep(warm_up)
         self.first_memory, self.start, cpu = self.memory_mb(), time.time_ns(), self.cpu_seconds()
@@ -75,9 +80,7 @@ class Run:
         self.latency_ms = np.diff(received).ravel() / 1e6
 
 
-def demo(
-    rig, rate, warm_up=WARM_UP_SECONDS, seconds=SECONDS, command=OWN, place=nullcontext
-) -> Run:
+def demo(rig, rate, warm_up=WARM_UP_SECONDS, seconds=SECONDS, command=OWN, one_core=False) -> Run:
     with tempfile.TemporaryDirectory() as out:
         words = [command, "demo", "--rig", rig, "--rate", str(rate), "--seconds", "1e5"]
         # Another checkout's interpreter must look for ROS's libraries anew.
@@ -90,30 +93,14 @@ def demo(
             try:
                 assert any("Stopping after" in line for line in process.stdout)
                 result = Run(psutil.Process(process.pid).children())
-                with place(result.processes):
-                    result.observe(warm_up, seconds)
+                if one_core:
+                    result.keep_on_one_core()
+                result.observe(warm_up, seconds)
             finally:
                 process.send_signal(signal.SIGINT)
                 process.communicate()
         result.read(Path(out, "bag"))
     return result
-
-
-@contextmanager
-def on_one_core(processes: list[psutil.Process]) -> Iterator[None]:
-    for thread in (thread for process in processes for thread in process.threads()):
-        os.sched_setaffinity(thread.id, [min(os.sched_getaffinity(0))])
-    yield
-
-
-@contextmanager
-def overloaded(processes: list[psutil.Process]) -> Iterator[None]:
-    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
-        try:
-            with on_one_core([*processes, psutil.Process(busy.pid)]):
-                yield
-        finally:
-            busy.kill()
 
 
 def whole_frames() -> Run:
@@ -136,6 +123,12 @@ def figures(name: str, runs: list[Run], rate: float, megabytes=np.inf, share=97)
         Figure(f"{name} | answered", answered, "%", at_least=share),
         Figure(f"{name} | latency, median", np.median(latency), "ms"),
         Figure(f"{name} | latency, p99", np.percentile(latency, 99), "ms"),
+        *cost(name, runs, megabytes),
+    ]
+
+
+def cost(name: str, runs: list[Run], megabytes=np.inf) -> list[Figure]:
+    return [
         Figure(f"{name} | load", load(runs), "cores"),
         Figure(f"{name} | memory", max(run.last_memory for run in runs), "MB", at_most=megabytes),
     ]
@@ -153,7 +146,7 @@ def compared(rig: str, rate: int, megabytes: float) -> Iterator[Figure]:
             theirs.append(demo(rig, rate, command=Path(baseline, ".venv", "bin", "gazegraph")))
     yield from figures(name, ours, rate, megabytes)
     if theirs:
-        yield from figures(f"{name}, release 0.1.0", theirs, rate, share=-np.inf)
+        yield from cost(f"{name}, release 0.1.0", theirs)
         ratio = load(ours) / load(theirs)
         yield Figure(f"{rig}: load against release 0.1.0", ratio, "times", at_most=0.5)
 
@@ -161,10 +154,10 @@ def compared(rig: str, rate: int, megabytes: float) -> Iterator[Figure]:
 def measure(_: Path) -> Iterator[Figure]:
     for rig in COMPARED:
         yield from compared(*rig)
-    two_people = demo("camera", 30, place=on_one_core)
+    two_people = demo("camera", 30, one_core=True)
     yield from figures("camera, two people, one core, 30 Hz", [two_people], 30, 700)
     yield from figures("infrared, 60 Hz", [demo("infrared", 60)], 60)
     yield from figures("corneal, 60 Hz", [demo("corneal", 60)], 60)
-    busy = demo("corneal", 60, place=overloaded)
-    yield from figures("corneal, overloaded, 60 Hz", [busy], 60, share=-np.inf)
+    busy = demo("corneal", 60, one_core=True)
+    yield from figures("corneal, one core, 60 Hz", [busy], 60, share=-np.inf)
     yield from figures("corneal, whole frames, 30 Hz", [whole_frames()], 30)

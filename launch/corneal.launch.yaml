@@ -8,8 +8,7 @@ launch:
             - {name: rig_kind, value: corneal}
             - {name: rig_topics, value: eye/limbus eye/image face lens/state}
             - {name: calibrated_node, value: gaze_estimator}
-            - {name: hosts_attention, value: $(var estimation)}
-            - {name: hosts_monitor, value: $(var estimation)}
+            - {name: hosts_readers, value: $(var estimation)}
       - arg: {name: wide_source, default: "0", description: "Device, video, folder of images or sim"}
       - arg: {name: depth_source, default: "", description: "The same, for depth; empty if none"}
       - arg: {name: narrow_source, default: "2", description: "Device, video, folder of images or sim"}
@@ -96,7 +95,7 @@ launch:
       - node:
           <<: *node
           exec: container
-          args: limbus_tracker gaze_estimator attention
+          args: limbus_tracker gaze_estimator attention robot_bridge
           if: $(var estimation)
           param:
             - name: gaze_estimator
@@ -108,6 +107,11 @@ launch:
                 - {name: if, value: $(var attention), type: bool}
                 - {name: targets_file, value: $(var targets), type: str}
                 - {name: camera_target, value: $(var camera_target), type: bool}
+            - name: robot_bridge
+              param:
+                - {name: if, value: $(var consumers), type: bool}
+                - {name: rig_file, value: $(var rig_file), type: str}
+                - {name: room_frame, value: $(var room_frame), type: str}
             - *clock
             - *file
       - node:

@@ -1,6 +1,6 @@
 # What every graph shares: arguments, privacy, and the nodes that consume gaze.
 # Include it inside a group, so that its environment reaches no other node. A rig that runs
-# attention or the monitor in a process of its own sets hosts_attention or hosts_monitor.
+# attention itself sets hosts_attention; one that also runs robot_bridge and monitor, hosts_readers.
 launch:
   - include: {file: $(find-pkg-share gazegraph_ros)/launch/include/typed.launch.py}
   - arg: {name: namespace, default: "", description: "Namespace of all nodes and topics"}
@@ -65,6 +65,7 @@ launch:
             <<: *node
             exec: container
             args: attention robot_bridge
+            unless: $(var hosts_readers false)
             param:
               - name: attention
                 param:
@@ -90,7 +91,7 @@ launch:
         - node:
             <<: *node
             exec: monitor
-            unless: $(var hosts_monitor false)
+            unless: $(var hosts_readers false)
             launch-prefix: nice  # under overload, gaze and the recording come first
             param:
               - {name: port, value: $(var monitor_port), type: int}
