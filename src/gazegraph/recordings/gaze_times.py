@@ -17,7 +17,8 @@ _WITHIN = 0.999  # of a grain: a step that is a whole one longer has a missing r
 
 def rough_step(times: Floats) -> float:
     """Return the step to within a small factor, however the stamps are bunched; NaN if unknown."""
-    spans = _spans(times[np.isfinite(times)][:_JUDGED_STEPS])
+    early = times[:_JUDGED_STEPS]
+    spans = _spans(early[np.isfinite(early)])
     return float(np.median(spans[spans > 0])) if (spans > 0).any() else np.nan
 
 

@@ -32,7 +32,7 @@ def label(window: Window) -> Labelled:
 
     after = window.paths(lasts[real], LONGEST_PSO)[:, window.samples(DETECTION_REACH) :]
     settled = np.where(excess[after] > PSO_SHARE, after, -1).max(axis=1)
-    labels = np.full(count, FIXATION)
+    labels = np.full(count, FIXATION, np.int8)
     labels[cover(count, firsts[moved], lasts[moved] + 1)] = UNEXPLAINED
     labels[cover(count, lasts[real], np.maximum(settled, lasts[real]) + 1)] = PSO
     labels[moves.lost] = LOST

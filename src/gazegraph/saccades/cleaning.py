@@ -56,11 +56,12 @@ def remove_jitter(degrees: Floats, reach: int) -> Floats:
     padded = _padded(degrees, reach)
     if reach == 1:  # twenty times as fast as sorting
         low, high = np.minimum(padded[:-2], padded[2:]), np.maximum(padded[:-2], padded[2:])
-        median = np.minimum(np.maximum(degrees, low), high)
+        median = np.minimum(np.maximum(degrees, low, out=low), high, out=low)
     else:
         ordered = np.sort(sliding_window_view(padded, 2 * reach + 1, axis=0))
         median = np.where(np.isnan(ordered[..., -1]), np.nan, ordered[..., reach])
-    return np.where(np.isnan(median), degrees, median)
+    np.copyto(median, degrees, where=np.isnan(median))
+    return np.asarray(median)
 
 
 def low_pass(degrees: Floats, cutoff: float) -> Floats:
@@ -84,12 +85,14 @@ def velocities(times: Floats, degrees: Floats, *reaches: int) -> list[Floats]:
     rows[:2, most:-most], rows[2, most:-most] = degrees.T, times
     rows[:, :most], rows[:, -most:] = rows[:, most, None], rows[:, -most - 1, None]
     # In single precision the cosine is four times as fast.
-    narrowing = np.cos((rows[1, most:-most] * (np.pi / 180)).astype(np.float32))
-    change, step, found = np.zeros((3, count)), np.empty((3, count)), {}
+    narrowing = np.cos((rows[1, most:-most] * (np.pi / 180)).astype(np.float32)).astype(float)
+    change, step, found = np.empty((3, count)), np.empty((3, count)), {}
     for lag in range(1, most + 1):
-        np.subtract(rows[:, most + lag :][:, :count], rows[:, most - lag :][:, :count], out=step)
-        step *= lag
-        change += step
+        later, earlier = rows[:, most + lag :][:, :count], rows[:, most - lag :][:, :count]
+        np.subtract(later, earlier, out=step if lag > 1 else change)
+        if lag > 1:
+            step *= lag
+            change += step
         if lag in reaches:
             found[lag] = change[:2] / np.where(change[2] > 0, change[2], np.nan)
             found[lag][0] *= narrowing

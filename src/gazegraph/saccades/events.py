@@ -12,13 +12,13 @@ from gazegraph.arrays import Floats, Integers, angle_between
 from gazegraph.errors import InputError
 from gazegraph.geometry.screen import directions
 from gazegraph.saccades import adaptive, ivt, labels, slow
-from gazegraph.saccades.labels import Labelled, Window
+from gazegraph.saccades.labels import Codes, Labelled, Window
 from gazegraph.saccades.units import checked_samples
 
 
 class Method(NamedTuple):
     label: Callable[[Window], Labelled]
-    refine: Callable[[Integers, Floats, Integers, Integers, float], None] | None = None
+    refine: Callable[[Codes, Floats, Integers, Integers, float], None] | None = None
 
 
 METHODS = {"default": Method(adaptive.label, slow.refine), "paper": Method(ivt.label)}
@@ -108,7 +108,8 @@ class EventDetector:
         """Keep the samples, and finish the stretches that a break in time ends."""
         if not len(times):
             return []
-        times = np.where(np.isfinite(times), times, np.nan)
+        if np.isinf(times).any():
+            times = np.where(np.isfinite(times), times, np.nan)
         sound = (np.abs(degrees[:, 0]) <= 180) & (np.abs(degrees[:, 1]) <= 90)
         degrees = degrees.astype(float, order="F")
         degrees[np.flatnonzero(~sound)] = np.nan
@@ -137,7 +138,7 @@ class _Stretch:
         self._times, self._degrees = np.empty(0), np.empty((0, 2))
         self._period = 0.0
         self._dropped = self._labelled = 0
-        self._open = Labelled(np.empty(0, int), np.empty((0, 2)), np.empty(0))
+        self._open = Labelled(np.empty(0, np.int8), np.empty((0, 2)), np.empty(0))
 
     def extend(self, times: Floats, degrees: Floats) -> None:
         self._times, self._degrees = _joined(self._times, times), _joined(self._degrees, degrees)
@@ -197,7 +198,7 @@ def _events(finished: list[Runs]) -> list[Event]:
     return [event for runs in finished for event in runs.events()]
 
 
-def _changes(codes: Integers) -> list[int]:
+def _changes(codes: Codes) -> list[int]:
     return [0, *(np.flatnonzero(codes[1:] != codes[:-1]) + 1).tolist(), len(codes)]
 
 

@@ -1,13 +1,16 @@
 """What the event detectors share: a window of samples goes in, a label for each comes out."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gazegraph.arrays import Floats, Integers, Mask
 
 FIXATION, SACCADE, PSO, LOST, UNEXPLAINED, PURSUIT = range(6)
+
+Codes = NDArray[np.integer[Any]]
 
 HISTORY_SECONDS = 0.9
 LOOKAHEAD_SECONDS = 0.5
@@ -41,7 +44,7 @@ class Window:
 class Labelled(NamedTuple):
     """For each sample of a window: its label, cleaned angles, and degrees a second."""
 
-    labels: Integers
+    labels: Codes
     degrees: Floats
     speeds: Floats
 

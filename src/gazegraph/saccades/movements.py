@@ -47,7 +47,8 @@ class Movements:
     def _excess(self, speed: float, noises: float) -> Floats:
         """Return each sample's speed as a share of a threshold that rises with the noise."""
         thresholds = np.sqrt(speed**2 + (noises * self._noises) ** 2).repeat(self._block, axis=1)
-        return cleaning.lengths(self.smooth / thresholds[:, self._lead :][:, : len(self.window)])
+        shares = thresholds[:, self._lead :][:, : len(self.window)]
+        return cleaning.lengths(np.divide(self.smooth, shares, out=shares))
 
     def _block_noises(self) -> Floats:
         """Return each axis's usual speed between saccades: a low quantile of blocks' medians."""

@@ -25,7 +25,9 @@ class Blocks:
         self._stretch = np.arange(len(self.counts)).repeat(self.counts)
         self._rank = np.arange(len(self._stretch)) - self.firsts[self._stretch]
         rows = (self.starts[self._stretch] + self._rank * self.size)[:, None] + np.arange(self.size)
-        self._places = np.array([degrees[:, axis][rows].sum(axis=1) for axis in (0, 1)]) / self.size
+        self._places = (
+            np.array([degrees[:, axis].take(rows).sum(axis=1) for axis in (0, 1)]) / self.size
+        )
         self._steps = lengths(np.diff(self._places, prepend=0)) * (self._rank > 0)
 
     def extents(self) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from gazegraph.arrays import Floats, Integers, Mask
 from gazegraph.saccades.cleaning import cover, lengths, runs
-from gazegraph.saccades.labels import FIXATION, PURSUIT, UNEXPLAINED
+from gazegraph.saccades.labels import FIXATION, PURSUIT, UNEXPLAINED, Codes
 from gazegraph.saccades.pursuit import Blocks
 
 APART_DEGREES, APART_NOISES, SHORTEST_PART_SECONDS = 0.75, 3.0, 0.08
@@ -12,7 +12,7 @@ ASTRAY_DEGREES, ASTRAY_NOISES, ASTRAY_SECONDS = 1.5, 4.0, 0.02
 
 
 def refine(
-    labels: Integers, degrees: Floats, starts: Integers, stops: Integers, period: float
+    labels: Codes, degrees: Floats, starts: Integers, stops: Integers, period: float
 ) -> None:
     """Label anew the stretches of fixation, each from one saccade or loss to the next."""
     _by_blocks(labels, degrees, Blocks(degrees, starts, stops, period), period)
@@ -23,7 +23,7 @@ def refine(
             labels[own][_are_astray(degrees[own], period)] = UNEXPLAINED
 
 
-def _by_blocks(labels: Integers, degrees: Floats, blocks: Blocks, period: float) -> None:
+def _by_blocks(labels: Codes, degrees: Floats, blocks: Blocks, period: float) -> None:
     if not len(blocks.starts) or (extents := blocks.extents()).max() < APART_DEGREES:
         return
     pursued, aparts = (
@@ -41,7 +41,7 @@ def _by_blocks(labels: Integers, degrees: Floats, blocks: Blocks, period: float)
         _narrow(labels[own], degrees[own], aparts[index], period)
 
 
-def _narrow(labels: Integers, degrees: Floats, apart: float, period: float) -> None:
+def _narrow(labels: Codes, degrees: Floats, apart: float, period: float) -> None:
     """Part the fixations until each has one place, and take out what lies far from it."""
     shortest = max(round(SHORTEST_PART_SECONDS / period), 2)
     stretches = list(zip(*runs(labels == FIXATION), strict=True))
@@ -72,7 +72,7 @@ def _are_astray(degrees: Floats, period: float) -> Mask:
     distances = lengths(degrees.T - np.partition(degrees.T, middle)[:, middle, None])
     if distances.max() < ASTRAY_DEGREES:
         return np.zeros(len(degrees), bool)
-    usual = np.median(distances)
+    usual = np.partition(distances, middle)[middle]
     starts, stops = runs(distances > max(ASTRAY_DEGREES, ASTRAY_NOISES * usual))
     long = (stops - starts) * period > ASTRAY_SECONDS
     astray = cover(len(degrees), starts[long], stops[long])

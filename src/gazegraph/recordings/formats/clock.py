@@ -96,9 +96,9 @@ def read_clock(raw: RawGaze, unit: Unit, options: GazeOptions) -> Clock:
     if rate and not abs(step * rate - 1) < _RATE_TOLERANCE:
         raise InputError(f"its timestamps give {1 / step:.4g} Hz, not {rate:g}; omit --rate")
     late = latest - times > step / 2
-    if late.mean() > _MOST / 2:
+    if np.count_nonzero(late) > _MOST / 2 * len(late):
         raise InputError("its time often jumps back; sort the rows by time")
-    if np.mean(even[1:] == even[:-1]) > _MOST:
+    if np.count_nonzero(even[1:] == even[:-1]) > _MOST * len(even):
         raise InputError("its timestamps are too coarse; remove them, and give --rate HZ")
     return Clock(even, kept, late, per_second, restarts, offsets)
 
