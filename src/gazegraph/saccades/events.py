@@ -189,7 +189,7 @@ class _Stretch:
         return Runs(kinds, first, cuts, times, degrees[:end], speeds[:end])
 
 
-def _joined(old: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
+def _joined(old: Any, new: Any) -> NDArray[Any]:
     """Keep each axis unbroken in memory, which speeds every filter."""
     return np.concatenate([old.T, new.T], axis=-1).T
 

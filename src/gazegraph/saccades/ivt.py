@@ -25,4 +25,4 @@ def label(window: Window) -> Labelled:
 
     labels = np.where(cleaning.cover(len(window), firsts, lasts + 1), SACCADE, FIXATION)
     labels[np.isnan(smooth[:, 0])] = LOST
-    return Labelled(labels, smooth, speeds)
+    return Labelled(labels.astype(np.int8), smooth, speeds)

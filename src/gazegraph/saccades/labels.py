@@ -1,7 +1,7 @@
 """What the event detectors share: a window of samples goes in, a label for each comes out."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from gazegraph.arrays import Floats, Integers, Mask
 
 FIXATION, SACCADE, PSO, LOST, UNEXPLAINED, PURSUIT = range(6)
 
-Codes = NDArray[np.integer[Any]]
+Codes = NDArray[np.int8]
 
 HISTORY_SECONDS = 0.9
 LOOKAHEAD_SECONDS = 0.5
