@@ -1,7 +1,6 @@
 """Where the networks come from, and that nothing else is sent."""
 
 import hashlib
-import importlib.util
 import os
 import subprocess
 import sys
@@ -118,8 +117,7 @@ def test_mediapipes_models_alone_do_the_job(monkeypatch):
 
 def test_no_library_reaches_for_the_network(shared_data, tmp_path):
     """OpenVINO would, if it could import its sender. A stand-in says if it did."""
-    if not importlib.util.find_spec("openvino_telemetry"):
-        (tmp_path / "openvino_telemetry.py").write_text("print('the sender was imported')")
+    (tmp_path / "openvino_telemetry.py").write_text("print('the sender was imported')")
     # Senders keep quiet in CI, and a choice stored in the home folder would hide them too.
     names = {"HOME": tmp_path, "XDG_CACHE_HOME": models.cache_directory().parent, "CI": ""}
     paths = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
