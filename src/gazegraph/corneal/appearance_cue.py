@@ -22,7 +22,7 @@ _IRIS_LEVER = 0.093
 """Eye spacings that the iris moves against the eye's corners for each radian."""
 _WILD = 0.03
 _OUTLIER_SIGMAS = 4.0
-_FEWEST_TO_REJECT_FROM = 4
+_FEWEST_FOR_A_MEDIAN, _FEWEST_TO_REJECT_FROM = 3, 4
 _LARGEST_REJECTED_SHARE = 0.4
 _CONTRADICTING_SIGMAS = 5.0
 _LARGEST_OFFSET = math.radians(20)
@@ -143,7 +143,8 @@ class _Readings:
         # A squint puts every reading far off, which the gains must not be bent to explain.
         offsets = self._prior.covariance[:, _OFFSET, _OFFSET]
         unusual = np.abs(np.median(self.wanted, axis=0)) - _USUAL_OFFSET_SIGMAS * np.sqrt(offsets)
-        offsets += np.maximum(unusual, 0) ** 2
+        if len(faces) >= _FEWEST_FOR_A_MEDIAN:
+            offsets += np.maximum(unusual, 0) ** 2
 
     def fit(self, kept: Mask) -> tuple[Correction, Floats, Floats]:
         """Also return how each look misses what the others predict, and by how much it might."""
