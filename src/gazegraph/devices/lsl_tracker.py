@@ -86,12 +86,12 @@ class LslTracker(Tracker):
             rows, times = self._inlet.pull_chunk()
         except RuntimeError:
             raise DeviceError("the stream has ended; start its program again") from None
-        left, right = self._eyes
         samples = []
         for row, seconds in zip(rows, times, strict=True):
             # A new estimate of the sender's clock may step back by microseconds.
             self._last = max(nanoseconds(seconds), self._last + 1)
-            samples.append(Sample(self._last, left and left.read(row), right and right.read(row)))
+            left, right = (eye.read(row) if eye else None for eye in self._eyes)
+            samples.append(Sample(self._last, left, right))
         return samples
 
     def close(self) -> None:

@@ -172,13 +172,13 @@ def own_stage_names() -> list[str]:
 
 def stage_type(name: str) -> type[Stage[Any]]:
     """Import a node's stage: ``eye_cropper`` is ``stages.eye_cropper.EyeCropper``."""
-    found: type[Stage[Any]]
     if name in own_stage_names():
-        found = getattr(importlib.import_module(f"{_STAGES}.{name}"), name.title().replace("_", ""))
+        module, kind = importlib.import_module(f"{_STAGES}.{name}"), name.title().replace("_", "")
     elif name in outside_stages():
-        found = getattr(outside_module(name), outside_stages()[name].attr)
+        module, kind = outside_module(name), outside_stages()[name].attr
     else:
         raise InputError(f"there is no node {name!r}; the nodes are {', '.join(stage_names())}")
+    found: type[Stage[Any]] = getattr(module, kind)
     return found
 
 

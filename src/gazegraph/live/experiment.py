@@ -17,6 +17,7 @@ from gazegraph.graph.launch_file import find_launch_file, read_launch_file
 from gazegraph.graph.recorder_control import RecorderControl
 from gazegraph.graph.service_calls import ask
 from gazegraph.graph.target_run import Link, TargetRun
+from gazegraph.graph.topics import Topic
 from gazegraph.launching.simulated_rigs import simulated_rig
 from gazegraph.live.graph import Connection, join_graph, start_graph
 from gazegraph.live.watching import Dwell, Heard
@@ -39,7 +40,7 @@ _STALE = SECOND // 2
 _LOOK_SHARE = 0.5
 """The last part of a target's time is measured; in the first the eyes find it."""
 _FRAME_SECONDS = 0.002
-_SENT = topics.MARKERS, topics.ANCHORS, topics.RUN, topics.VALIDATION
+_SENT: tuple[Topic[Any], ...] = topics.MARKERS, topics.ANCHORS, topics.RUN, topics.VALIDATION
 
 
 class Experiment:

@@ -136,7 +136,8 @@ class Eye:
         point = centre = triple(self.frame.origin)
         ends = triple(source), triple(observer)
         for _ in range(3):
-            normal = plus(*(normalised(minus(end, point)) for end in ends))
+            to_source, to_observer = (normalised(minus(end, point)) for end in ends)
+            normal = plus(to_source, to_observer)
             point = plus(centre, normalised(normal), self.anatomy.cornea_radius)
         return np.array(point)
 

@@ -77,7 +77,8 @@ class Portrait:
 
     def in_relief(self, viewer: Floats) -> "Portrait":
         """Return the flat picture that looks, from `viewer`, as a round head with a nose would."""
-        rows, columns = np.indices(self.pixels.shape[:2], np.float32)
+        grid = np.indices(self.pixels.shape[:2], np.float32)
+        rows, columns = grid[0], grid[1]
         per_mm = np.float32(0.001 / self.to_metres[0, 0])
         slope = (viewer[:2] / -viewer[2] * per_mm).astype(np.float32)
         behind = _depth_of_face(columns / per_mm + _LEFT, rows / per_mm + _TOP)

@@ -21,6 +21,8 @@ class GrblBoard:
     RACE_SECONDS = 0.01
     has_switch = True
     _state = "Alarm"
+    _input: str
+    _output: list[str]
 
     def __init__(self, motor: SimulatedMotor) -> None:
         self._motor, given = motor, motor.motor

@@ -93,7 +93,8 @@ class Person:
         t = min((stamp - onset) / SECOND / duration, 1)
         done = t**3 * (10 - 15 * t + 6 * t**2)  # the profile of least jerk
         distance = (1 - done) * np.linalg.norm(start) + done * np.linalg.norm(goal)
-        return self.seat.origin + distance * unit((1 - done) * unit(start) + done * unit(goal))
+        ray = unit((1 - done) * unit(start) + done * unit(goal))
+        return np.asarray(self.seat.origin + distance * ray)
 
     def _aim(self, stamp: int) -> tuple[int, Floats]:
         """Return when the present look began, and its goal."""
