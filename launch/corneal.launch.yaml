@@ -39,6 +39,7 @@ launch:
           choice: [{value: scf4}, {value: grbl}]
       - arg: {name: profile, default: "", description: "A person's calibration"}
       - arg: {name: screen_file, default: "", description: "A screen in the wide camera's frame"}
+      - arg: {name: room_file, default: "", description: "The room's lights; empty learns them"}
       - arg: {name: capture, default: "true", description: "Run cameras, faces and lens here"}
 
       - node:
@@ -102,6 +103,8 @@ launch:
               param:
                 - {name: profile, value: $(var profile), type: str}
                 - {name: screen_file, value: $(var screen_file), type: str}
+                - {name: room_file, value: $(var room_file), type: str}
+                - {name: room_frame, value: $(var room_frame), type: str}
             - name: attention
               param:
                 - {name: if, value: $(var attention), type: bool}

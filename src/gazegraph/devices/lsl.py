@@ -17,7 +17,7 @@ def load_lsl(network: str) -> Any:
     try:
         import pylsl
     except (ImportError, RuntimeError):  # the second if the wheel came without liblsl
-        raise InputError("Lab Streaming Layer needs: pip install 'gazegraph[lsl]'") from None
+        raise InputError("Lab Streaming Layer needs: pip install '.[lsl]'") from None
     return pylsl
 
 
