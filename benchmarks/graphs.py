@@ -54,12 +54,18 @@ class Run:
         for thread in (thread for process in self.processes for thread in process.threads()):
             os.sched_setaffinity(thread.id, [min(os.sched_getaffinity(0))])
 
-    def observe(self, warm_up: float, seconds: float) -> None:
+    def heap_bytes(self) -> int:
+        """Unlike PSS, this does not depend on what else has loaded the same libraries."""
+        return sum(m.rss - m.shared for m in map(psutil.Process.memory_info, self.processes))
+
+    def observe(self, warm_up: float, seconds: int) -> None:
         time.sleep(warm_up)
-        self.first_memory, self.start, cpu = self.memory_mb(), time.time_ns(), self.cpu_seconds()
-        time.sleep(seconds)
-        self.end, self.cores = time.time_ns(), (self.cpu_seconds() - cpu) / seconds
-        self.last_memory = self.memory_mb()
+        self.start, cpu, self.heaps = time.time_ns(), self.cpu_seconds(), []
+        for _ in range(seconds):
+            time.sleep(1)
+            self.heaps.append(self.heap_bytes())
+        self.end, cpu = time.time_ns(), self.cpu_seconds() - cpu
+        self.cores, self.last_memory = 1e9 * cpu / (self.end - self.start), self.memory_mb()
 
     def read(self, path: Path) -> None:
         """Count the truth's samples that have a gaze, and time each from capture to recorder."""
