@@ -11,6 +11,8 @@ from harness import FOLDER, Figure, MissingDataError, store_results
 
 TOPICS = sorted(p.stem for p in FOLDER.glob("[a-z]*.py") if "\ndef measure(" in p.read_text())
 ONLY_ON_REQUEST = {"soak"}
+THREAD_VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"]
+THREAD_VARIABLES += "OPENCV_FOR_THREADS_NUM", "POLARS_MAX_THREADS"
 
 
 def row(topic: str, figure: Figure) -> str:
@@ -32,7 +34,7 @@ def main() -> int:
         parser.error(f"{options.data} is absent; give the reference data's folder with --data")
     os.environ.setdefault("GAZEGRAPH_MODELS", str(options.data.parent / "models"))
     # Ratios to peers are taken with one thread each.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+    for name in THREAD_VARIABLES:
         os.environ[name] = "1"
     sys.path.append(str(FOLDER.parent / "tests"))  # for the helpers that run live graphs
     short = 0

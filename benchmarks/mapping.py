@@ -1,11 +1,11 @@
 """Pupil and glint mappings, beside PyEtSimul
 
-The errors are simulated: PyEtSimul 5.1's pupils and four glints with 0.1 px of noise, after the head
-has moved by 20 to 80 mm. Its best model is its homography with a Gaussian process.
+The errors are simulated: PyEtSimul 5.1's pupils and four glints with 0.1 px of noise, after the
+head has moved by 20 to 80 mm. Its best model is its homography with a Gaussian process.
 
-Speeds are ratios of CPU time for the same work. PyEtSimul maps one sample a call, so it is set against
-`predict_one`, and its best model against `default`. It has no call for a batch, so `predict` on
-100,000 rows is set against the same quadratic in scikit-learn.
+Speeds are ratios of CPU time for the same work. PyEtSimul maps one sample a call, so it is set
+against `predict_one`, and its best model against `default`. It has no call for a batch, so
+`predict` on 100,000 rows is set against the same quadratic in scikit-learn.
 
 The last table is real: two nine-point calibrations of an EyeLink 1000 Plus, from the `syelink`
 project (mh-salari, Eyes4ICU). `stampe_1993` has a parameter for each measurement, so only leaving a

@@ -117,7 +117,7 @@ def launch_page():
     common = {
         name: argument
         for name, argument in arguments["corneal"].items()
-        if all(own.get(name) == argument for own in arguments.values())
+        if all(name in own for own in arguments.values())
     }
     parts = [
         "# Launch files",
@@ -128,7 +128,7 @@ def launch_page():
         rows = [
             (f"`{name}`", default_text(argument.default), argument.description)
             for name, argument in own.items()
-            if own is common or name not in common
+            if own is common or argument != common.get(name)
         ]
         parts += [f"## {title}", *table(["Argument", "Default", "Meaning"], rows)]
     return parts
@@ -199,11 +199,10 @@ def python_page():
     names = sorted(gazegraph.__all__, key=str.casefold)
     offered = {name: getattr(gazegraph, name) for name in names}
     described = offered | {"StudyOptions": StudyOptions}
-    rows = [(f"[`{name}`](#{name.lower()})", summary(each)) for name, each in offered.items()]
     parts = [
         "# Python",
         f"{NOTICE} `import gazegraph` offers these, and loads each on first use.",
-        *table(["Name", "Does"], rows),
+        ", ".join(f"[`{name}`](#{name.lower()})" for name in names),
     ]
     for name, each in described.items():
         is_function = inspect.isfunction(each)

@@ -7,4 +7,3 @@ float64 depth                       # m along the narrow camera's z, to the eye
 float64 depth_sigma                 # m; standard deviation of depth
 float64 limbus_radius               # m; expected for the subject's age
 float64 head_roll                   # rad; the line between the eyes, from image +x towards +y
-float64[] lids                      # px of the crop, as in PersonEye; empty if not measured

@@ -17,4 +17,3 @@ float64 limbus_radius             # m; expected for the age
 PersonEye[] eyes                  # left, then right
 uint8 method                      # one of the constants above
 geometry_msgs/Vector3 direction   # unit vector; where the face appears to look, uncalibrated
-float64 disagreement              # rad between two readings of that direction; NaN if only one

@@ -20,7 +20,6 @@ def eye_crops(
         if eye.status is not Status.VALID or radius < MIN_RADIUS_PX:
             continue
         if cut := cut_eye(pixels, info, np.array([eye.iris_u, eye.iris_v]), radius):
-            lids = cut[0].from_full_image(info.to_full_image(eye.lids.reshape(-1, 2)))
             view = EyeCamera(
                 eye.side,
                 cut[0],
@@ -28,7 +27,6 @@ def eye_crops(
                 depth_sigma=person.depth_sigma,
                 limbus_radius=limbus_radius,
                 head_roll=person.head_roll,
-                lids=lids.ravel(),
             )
             crops.append((view, cut[1]))
     return crops

@@ -1,6 +1,6 @@
 """From a face as it was read in a picture to a person in the camera's frame."""
 
-from math import cos, nan, sin
+from math import cos, sin
 
 import numpy as np
 
@@ -48,7 +48,6 @@ def describe(
         eyes=eyes,
         method=reading.method,
         direction=UNKNOWN if blink else _direction(axes, *reading.angles),
-        disagreement=nan if blink else reading.disagreement,
     )
 
 

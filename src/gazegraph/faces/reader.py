@@ -33,7 +33,6 @@ class Reading:
     eyes: tuple[Eye | None, ...] = (None, None)
     method: Method = Method.HEAD
     angles: tuple[float, float] = (nan, nan)
-    disagreement: float = nan
     downcast: bool = False
     """The lids are low because the person looks down, as at a table."""
 
@@ -72,7 +71,7 @@ class Reading:
     def moved(self, matrix: Floats) -> "Reading":
         """Return the face under a 2x3 similarity."""
         eyes = tuple(eye and eye.moved(matrix) for eye in self.eyes)
-        return Reading(self.pose.moved(matrix), eyes, self.method, self.angles, self.disagreement)
+        return Reading(self.pose.moved(matrix), eyes, self.method, self.angles)
 
 
 class FaceReader:
@@ -127,12 +126,11 @@ class FaceReader:
         if self.network:
             terms = cues.network_terms(np.mean(views, axis=0), face)
             right, up = (cues.NETWORK_GAINS @ terms).tolist()
-            apart = hypot(*(views[0] - views[1])) if len(views) > 1 else nan
         else:
             eyes = [eye for eye in reading.telling_eyes if eye.is_open]
             each = [cues.LANDMARKS_GAINS @ cues.landmark_terms([eye], face) for eye in eyes]
-            (right, up), apart = np.mean(each, axis=0).tolist(), nan
-        return Reading(face, reading.eyes, self.method, (right, up), apart)
+            right, up = np.mean(each, axis=0).tolist()
+        return Reading(face, reading.eyes, self.method, (right, up))
 
     def read(self, pixels: Pixels, face: FacePose) -> Reading:
         """Read a face as well as one picture allows."""

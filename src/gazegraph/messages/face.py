@@ -3,9 +3,6 @@
 from dataclasses import dataclass, field
 from math import nan
 
-import numpy as np
-
-from gazegraph.arrays import Floats
 from gazegraph.messages.base import UNKNOWN, Header, Message, Point, Pose, Side, Status
 from gazegraph.messages.camera import CameraInfo, CompressedImage, RegionOfInterest
 from gazegraph.messages.people import NOBODY
@@ -35,7 +32,6 @@ class EyeCamera(Message):
     depth_sigma: float = nan
     limbus_radius: float = nan
     head_roll: float = 0.0
-    lids: Floats = field(default_factory=lambda: np.zeros(0))
 
 
 @dataclass(slots=True)

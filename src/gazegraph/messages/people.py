@@ -55,7 +55,6 @@ class Person(Message):
     eyes: list[PersonEye] = field(default_factory=list)
     method: Method = Method.HEAD
     direction: Vector = UNKNOWN
-    disagreement: float = nan
 
 
 @dataclass(slots=True)
