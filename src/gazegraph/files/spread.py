@@ -170,7 +170,7 @@ def _backend(workers: Workers) -> Iterator[type[Exception]]:
 
         client = Client(workers, timeout=10)
     except ImportError:
-        raise GazegraphError("a cluster needs Dask: install gazegraph with its extra, '.[dask]'") from None
+        raise GazegraphError("a cluster needs Dask: pip install distributed") from None
     except (OSError, ValueError) as error:
         raise GazegraphError(f"no Dask scheduler answers at {workers}: {error}") from None
     with client, parallel_config("dask", n_jobs=-1):
