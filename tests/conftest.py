@@ -8,6 +8,9 @@ from hypothesis import settings
 
 from gazegraph.cli import main
 
+# As in nodes and commands. The number of threads changes the last bits of a product.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 if (SHARED / "models").is_dir():
     os.environ.setdefault("GAZEGRAPH_MODELS", str(SHARED / "models"))
