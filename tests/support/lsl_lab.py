@@ -33,7 +33,7 @@ def track(pylsl, sent, stopping):
     outlet = pylsl.StreamOutlet(info)
     while not stopping.wait(1 / RATE):
         sent.append(pylsl.local_clock() - 0.02)
-        outlet.push_sample([480, 540], sent[-1])
+        outlet.push_sample([480, 600], sent[-1])
 
 
 def main(seconds):
