@@ -20,7 +20,7 @@ SHARP = 0.7
 _SKIN_STEP = 8
 _TILE_MARGIN = 32
 _BLUR_SLACK_PX = 0.25
-_SLACK_PX = np.repeat([0.25, 1.0, 5.0], [2, 5, 6])[:, None]
+_SLACK_PX = np.repeat([0.5, 1.5, 5.0], [2, 5, 6])[:, None]
 """How far each of `_marks` may stray before an eye is drawn again."""
 
 
@@ -45,7 +45,7 @@ class CloseUp:
     def film(self, camera: Viewpoint, moment: Moment, stamp: int, blur: float = SHARP) -> Pixels:
         """Return a frame of a video, in which an eye that has merely shifted is not drawn again.
 
-        Each eye lies within half a pixel of its place, and its turn is right to 0.15 degrees.
+        Each eye lies within half a pixel of its place, and its turn is right to 0.3 degrees.
         """
         width, height = camera.size
         image = np.empty((height, width, *self._skin.shape[2:]), np.uint8)
