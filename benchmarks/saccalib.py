@@ -2,8 +2,8 @@
 
 Sixteen sessions of four people's real saccades under **synthetic** distortions. The paper reports
 2.5 % of error removed on its own recordings, finds selected saccades with the middle projection
-best, labels 10 to 30 % suitable, and ranks the curvature's area first. Latency is left out, since
-these sessions have no real stimulus times. `molesq` offers only the affine deformation.
+best, and labels 10 to 30 % suitable. Latency is left out, since these sessions have no real
+stimulus times. `molesq` offers only the affine deformation.
 """
 
 from collections import defaultdict
@@ -26,13 +26,11 @@ def comparisons(people: dict[str, list[TargetSession]]) -> list[Figure]:
     labels = {
         person: np.concatenate(list(map(label_saccades, own))) for person, own in people.items()
     }
-    before, after, importances = 0.0, defaultdict(float), defaultdict(float)
+    before, after = 0.0, defaultdict(float)
     for person, own in people.items():
         others = [other for other in people if other != person]
         rows = [row for other in others for session in people[other] for row in session.attributes]
-        forest, weights = train_forest(rows, np.concatenate([labels[other] for other in others]))
-        for name, weight in weights.items():
-            importances[name] += weight / len(people)
+        forest, _ = train_forest(rows, np.concatenate([labels[other] for other in others]))
         for session in own:
             order = random.permutation(len(session.paths))
             selected, by_stock = (
@@ -55,7 +53,6 @@ def comparisons(people: dict[str, list[TargetSession]]) -> list[Figure]:
             "saccades labelled suitable", 100 * np.concatenate(list(labels.values())).mean(), "%"
         ),
         *(Figure(name, 100 * (1 - e / before), "%") for name, e in after.items()),
-        *(Figure(f"Importance | {name}", weight) for name, weight in importances.items()),
     ]
 
 

@@ -68,26 +68,30 @@ def topics_table(stages):
     return table(["Topic", "Type", "Delivery", "From", "To"], sorted(rows))
 
 
-def node_section(name, stage):
-    kind = type(stage)
-    return [
-        f"## {name}",
-        summary(kind),
-        *table(
-            ["Service", "Type", "Effect"],
-            [
-                (f"`{name}/{key}`", endpoint.service.ros_type, summary(endpoint.handle))
-                for key, endpoint in stage.endpoints.items()
-            ],
-        ),
-        *table(
-            ["Parameter", "Default", "Range", "Meaning"],
-            [
-                (f"`{f.name}`", f"`{json.dumps(f.default)}`", allowed(f), f.metadata["description"])
-                for f in dataclasses.fields(kind.parameters_type)
-            ],
-        ),
-    ]
+def services_table(stages):
+    offers = defaultdict(list)
+    for name, stage in stages.items():
+        for key, endpoint in stage.endpoints.items():
+            offers[f"`{key}`", endpoint.service.ros_type, summary(endpoint.handle)].append(name)
+    rows = [(key, ", ".join(nodes), *rest) for (key, *rest), nodes in offers.items()]
+    return table(["Service", "Under", "Type", "Effect"], rows)
+
+
+def node_sections(stages):
+    """A node that repeats many of another's parameters refers to it."""
+    listed = {}
+    for name, stage in stages.items():
+        rows = [
+            (f"`{f.name}`", f"`{json.dumps(f.default)}`", allowed(f), f.metadata["description"])
+            for f in dataclasses.fields(stage.parameters_type)
+        ]
+        yield from (f"## {name}", summary(type(stage)))
+        for other, theirs in listed.items():
+            if len(same := [row for row in rows if row in theirs]) > 3:
+                yield f"As for [{other}](#{other}): {', '.join(row[0] for row in same)}."
+                rows = [row for row in rows if row not in same]
+        listed[name] = rows
+        yield from table(["Parameter", "Default", "Range", "Meaning"], rows)
 
 
 def nodes_page():
@@ -101,14 +105,17 @@ def nodes_page():
         "## Topics",
         "The recorder and the monitor also read most of them, and the player writes them.",
         *topics_table(stages),
-        *(part for name, stage in stages.items() for part in node_section(name, stage)),
+        "## Services",
+        *services_table(stages),
+        *node_sections(stages),
     ]
 
 
 def messages_page():
     parts = ["# Messages and services", f"{NOTICE} The package is `gazegraph_ros`."]
     for path in [*sorted(ROOT.glob("msg/*.msg")), *sorted(ROOT.glob("srv/*.srv"))]:
-        parts += [f"## {path.parent.name}/{path.stem}", f"```text\n{path.read_text()}```"]
+        text = path.read_text().replace("\n\n", "\n")
+        parts += [f"## {path.parent.name}/{path.stem}", f"```text\n{text}```"]
     return parts
 
 
@@ -207,7 +214,11 @@ def python_page():
     for name, each in described.items():
         is_function = inspect.isfunction(each)
         heading = f"{name}{short_signature(each)}\n\n" if is_function else ""
-        parts += [f"## {name}", f"```text\n{heading}{inspect.getdoc(each)}\n```"]
+        text = inspect.getdoc(each)
+        parts += [
+            f"## {name}",
+            f"```text\n{heading}{text}\n```" if "\n" in text else one_line(text),
+        ]
         if not is_function:
             parts += table(["Member", "Meaning"], list(members(each)))
     return parts

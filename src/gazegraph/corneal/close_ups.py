@@ -47,17 +47,10 @@ def calibrate_close_ups(
     for a bad table, and for looks that contradict each other. The model extends that of
     Chong et al., *Noninvasive Corneal Image-Based Gaze Measurement System*.
 
-    >>> import cv2, tempfile
-    >>> from gazegraph.sim.stills import eye_still
-    >>> eye, folder = eye_still((0.1, -0.3, -0.2)), tempfile.TemporaryDirectory()
-    >>> _ = cv2.imwrite(f"{folder.name}/eye.png", eye.pixels)
-    >>> (fx, _, cx), (_, fy, cy), _ = eye.camera_info.image_matrix()
-    >>> row = dict(file="eye.png", eye=eye.truth.side.name, fx=fx, fy=fy, cx=cx, cy=cy)
-    >>> row |= dict(depth_mm=1000 * eye.depth, target_x=100, target_y=-300, target_z=-200)
-    >>> pl.DataFrame([row]).write_csv(table := f"{folder.name}/eyes.csv")
+    >>> import gazegraph
+    >>> table = gazegraph.example_file("eyes.csv")
     >>> calibrate_close_ups(table).to_frame()["kept"].to_list()
     [True]
-    >>> folder.cleanup()
     """
     frames = _read(table, out, method, _TARGET, _REFLECTION)
     if len(frames.paths) > MOST_LOOKS:
@@ -90,18 +83,11 @@ def track_close_ups(
     ``reflection_u/v`` (px), ``error95_deg``, ``cornea_x/y/z_mm``, ``valid`` and ``status``.
     Raises `InputError` for a bad table, picture or profile.
 
-    >>> import cv2, tempfile
-    >>> from gazegraph.sim.stills import eye_still
-    >>> eye, folder = eye_still((0.1, -0.3, -0.2)), tempfile.TemporaryDirectory()
-    >>> _ = cv2.imwrite(f"{folder.name}/eye.png", eye.pixels)
-    >>> (fx, _, cx), (_, fy, cy), _ = eye.camera_info.image_matrix()
-    >>> row = dict(file="eye.png", eye=eye.truth.side.name, fx=fx, fy=fy, cx=cx, cy=cy)
-    >>> row |= dict(depth_mm=1000 * eye.depth, target_x=100, target_y=-300, target_z=-200)
-    >>> pl.DataFrame([row]).write_csv(table := f"{folder.name}/eyes.csv")
+    >>> import gazegraph
+    >>> table = gazegraph.example_file("eyes.csv")
     >>> gaze = track_close_ups(table, calibrate_close_ups(table).profile)
     >>> gaze["status"].to_list(), bool(gaze["gaze_y"][0] < 0)
     (['valid'], True)
-    >>> folder.cleanup()
     """
     frames = _read(table, out, method)
     if isinstance(profile, str | Path):

@@ -97,11 +97,13 @@ class CalibratedStage(Stage[P], ABC):
         self.announce("session")
 
     def _reset(self, _: Empty) -> Outcome:
+        """Forget the calibration."""
         self.adopt(None, "reset")
         self.announce("reset")
         return Outcome(message="reset")
 
     def _save(self, request: FileRequest) -> Outcome:
+        """Write the calibration to a file."""
         document, path = self.calibration(), Path(request.path).expanduser()
         if document is None:
             raise InputError("there is no calibration to save; calibrate first")
@@ -109,6 +111,7 @@ class CalibratedStage(Stage[P], ABC):
         return Outcome(message=f"saved {path.resolve()}")
 
     def _load(self, request: FileRequest) -> Outcome:
+        """Put a file's calibration in force."""
         path = Path(request.path).expanduser()
         document = read_yaml(path)
         owner = document.pop(OWNER_KEY, "")

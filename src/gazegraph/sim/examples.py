@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from gazegraph import __version__
 from gazegraph.errors import InputError
+from gazegraph.files.storage import atomic_write
 from gazegraph.files.tables import write_table
 from gazegraph.files.video import write_video
 from gazegraph.graph import topics
@@ -14,7 +16,7 @@ from gazegraph.messages.base import SECOND, Header, Status
 from gazegraph.messages.gaze import Gaze
 from gazegraph.paths import cache_directory
 from gazegraph.recordings.bag_writer import BagWriter
-from gazegraph.sim.stills import people_still
+from gazegraph.sim.stills import eye_still, people_still
 from gazegraph.sim.tobii_viewer import USUAL_SCREEN, Viewer
 
 _GAZE_SECONDS, _GAZE_RATE, _VIDEO_RATE = 30, 300, 15
@@ -26,7 +28,8 @@ def example_file(name: str) -> Path:
     Args:
         name: ``distorted.csv`` is half a minute of a screen tracker's gaze at 300 Hz, with its
             targets, on 1920x1080 px and 528x297 mm seen from 650 mm. ``bag`` is a second of
-            such gaze, and ``face.mp4`` a second of one person before a webcam.
+            such gaze, ``face.mp4`` a second of one person before a webcam, and ``eyes.csv`` lists
+            one close-up of a look at a known point.
 
     Raises:
         InputError: There is no such example.
@@ -69,8 +72,21 @@ def _face(path: Path) -> None:
             add(people_still(seconds).pixels, seconds)
 
 
+def _close_up(path: Path) -> None:
+    x, y, z = 0.1, -0.3, -0.2
+    eye = eye_still((x, y, z))
+    with atomic_write(path.with_name("eye.png")) as partial:
+        cv2.imencode(".png", eye.pixels)[1].tofile(partial)
+    (fx, _, cx), (_, fy, cy), _ = eye.camera_info.image_matrix()
+    metres = {"depth_mm": eye.depth, "target_x": x, "target_y": y, "target_z": z}
+    row = {"file": "eye.png", "eye": eye.truth.side.name, "fx": fx, "fy": fy, "cx": cx, "cy": cy}
+    row |= {name: 1000 * value for name, value in metres.items()}
+    write_table(path, {name: [value] for name, value in row.items()})
+
+
 _MAKERS: dict[str, Callable[[Path], None]] = {
     "distorted.csv": _distorted_gaze,
     "bag": _bag,
     "face.mp4": _face,
+    "eyes.csv": _close_up,
 }
