@@ -42,11 +42,15 @@ def check_computer() -> Iterator[tuple[Level, str, str]]:
             "cameras": lambda: _devices("video*", "a camera, or use an outside driver's topics"),
             "lens": lambda: _devices("tty[AU][CS][MB]*", "the controller, unless focus is fixed"),
         }
+    failed = set()
     for subject, check in (checks | {"models": _models, "extras": _extras}).items():
+        if _profile in failed and check in (_ros, _frames):
+            continue  # Importing rclpy ends the process if it lacks the middleware that is set.
         try:
             findings = list(check())
         except (GazegraphError, OSError) as error:
             findings = [(Level.ERROR, str(error))]
+            failed.add(check)
         yield from ((level, subject, text) for level, text in findings)
 
 
