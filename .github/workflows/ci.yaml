@@ -26,8 +26,9 @@ jobs:
         with:
           python-version: "3.10"
       - run: pip install --requirement requirements/oldest.txt
+      - run: echo "$PWD/src" >"$(python -c 'import site; print(site.getsitepackages()[0])')/src.pth"
       # There is no ROS here, so the tests that need it may skip.
-      - run: env --unset CI PYTHONPATH=src pytest -W ignore::DeprecationWarning -W ignore::UserWarning
+      - run: env --unset CI pytest -W ignore::DeprecationWarning -W ignore::UserWarning
 
   colcon:
     runs-on: ubuntu-24.04
