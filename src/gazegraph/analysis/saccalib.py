@@ -36,7 +36,8 @@ def train_saccalib(
     """
     if isinstance(files, str | Path) or not files:
         raise InputError("give a list of one or more gaze files")
-    return train_on([_session(file, GazeOptions(**options)) for file in files], latency)
+    given = GazeOptions(**options)
+    return train_on([_session(file, given) for file in files], latency)
 
 
 def _session(file: Path | str, options: GazeOptions) -> TargetSession:

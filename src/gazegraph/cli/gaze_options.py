@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
-from gazegraph.geometry.screen import parse_size, read_screen
+from gazegraph.geometry.screen import parse_size
 from gazegraph.recordings.gaze_samples import EYES, GAZE_TOPICS, ORIGINS, UNITS, Y_AXES, GazeOptions
 from gazegraph.recordings.gaze_times import TIME_UNITS
 
@@ -50,7 +50,7 @@ def gaze_options(arguments: argparse.Namespace) -> GazeOptions:
     same = "screen_px", "screen_mm", "distance_mm", "time_unit", "unit", "origin", "y_axis", "eye"
     return GazeOptions(
         **{name: getattr(arguments, name) for name in (*same, "topic")},
-        screen=read_screen(arguments.screen) if arguments.screen else None,
+        screen=arguments.screen,
         rate_hz=arguments.rate,
         columns=dict(arguments.column) or None,
     )

@@ -10,6 +10,7 @@ import PIL.Image
 
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
+from gazegraph.files.storage import atomic_write
 
 PICTURE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
 MAX_PIXELS = 52_000_000
@@ -42,6 +43,12 @@ def read_picture(path: Path, flags: int = cv2.IMREAD_ANYCOLOR) -> Pixels:
         if pixels is not None:
             return np.asarray(pixels)
     raise InputError(f"{path} is damaged or not an image; save it as PNG or JPEG")
+
+
+def write_picture(path: Path, pixels: Pixels, *, private: bool = False) -> None:
+    """Write a picture, whole or not at all, in the format that its suffix names."""
+    with atomic_write(path, private=private) as partial:
+        partial.write_bytes(cv2.imencode(path.suffix, pixels)[1].tobytes())
 
 
 def _size(path: Path) -> tuple[int, int]:

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from gazegraph import __version__
 from gazegraph.errors import InputError
-from gazegraph.files.storage import atomic_write
+from gazegraph.files.pictures import write_picture
 from gazegraph.files.tables import write_table
 from gazegraph.files.video import write_video
 from gazegraph.graph import topics
@@ -75,8 +74,7 @@ def _face(path: Path) -> None:
 def _close_up(path: Path) -> None:
     x, y, z = 0.1, -0.3, -0.2
     eye = eye_still((x, y, z))
-    with atomic_write(path.with_name("eye.png")) as partial:
-        cv2.imencode(".png", eye.pixels)[1].tofile(partial)
+    write_picture(path.with_name("eye.png"), eye.pixels)
     (fx, _, cx), (_, fy, cy), _ = eye.camera_info.image_matrix()
     metres = {"depth_mm": eye.depth, "target_x": x, "target_y": y, "target_z": z}
     row = {"file": "eye.png", "eye": eye.truth.side.name, "fx": fx, "fy": fy, "cx": cx, "cy": cy}

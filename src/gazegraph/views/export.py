@@ -20,7 +20,7 @@ from gazegraph.analysis.stimulus_gaze import StimulusGaze, add_up, gaze_by_stimu
 from gazegraph.analysis.study import Paths, Study
 from gazegraph.analysis.study_tables import StudyTables
 from gazegraph.errors import InputError
-from gazegraph.files.storage import atomic_write, protect_inputs
+from gazegraph.files.storage import protect_inputs
 from gazegraph.files.tables import write_parts, write_table
 from gazegraph.recordings.bag_reader import Bag
 
@@ -195,7 +195,7 @@ def _file_name(name: str) -> str:
 
 
 def _write_pictures(folder: Path, backdrops: "Backdrops", gaze: Mapping[str, StimulusGaze]) -> None:
-    import cv2
+    from gazegraph.files.pictures import write_picture  # OpenCV loads only for pictures
 
     taken: set[str] = set()
     for stimulus, own in gaze.items():
@@ -204,5 +204,4 @@ def _write_pictures(folder: Path, backdrops: "Backdrops", gaze: Mapping[str, Sti
             name += "_"
         taken.add(name.casefold())
         for kind, picture in zip(_PICTURES, backdrops.draw(stimulus, own), strict=True):
-            with atomic_write(folder / "pictures" / f"{name}.{kind}.png") as partial:
-                partial.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
+            write_picture(folder / "pictures" / f"{name}.{kind}.png", picture)

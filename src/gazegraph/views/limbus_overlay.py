@@ -2,11 +2,9 @@
 
 from pathlib import Path
 
-import cv2
-
 from gazegraph.arrays import Pixels
 from gazegraph.corneal.limbus.outline import Iris
-from gazegraph.files.storage import atomic_write
+from gazegraph.files.pictures import write_picture
 from gazegraph.views.overlays import BLUE, canvas, draw_ellipse, draw_label
 
 
@@ -18,5 +16,4 @@ def write_overlay(folder: Path, name: str, pixels: Pixels, found: Iris | None) -
         draw_ellipse(picture, found.ellipse)
         if found.pupil:
             draw_ellipse(picture, found.pupil.ellipse, BLUE)
-    with atomic_write(folder / f"{name}.png", private=True) as partial:
-        partial.write_bytes(cv2.imencode(".png", picture)[1].tobytes())
+    write_picture(folder / f"{name}.png", picture, private=True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from gazegraph.analysis.tracking.results import Tracked
@@ -16,9 +15,9 @@ from gazegraph.analysis.tracking.settings import TrackSettings
 from gazegraph.analysis.tracking.track import TABLE_SUFFIXES, track_file
 from gazegraph.arrays import Pixels
 from gazegraph.errors import InputError
-from gazegraph.files.pictures import is_picture, read_picture
+from gazegraph.files.pictures import is_picture, read_picture, write_picture
 from gazegraph.files.spread import Job
-from gazegraph.files.storage import atomic_write, protect_inputs, write_yaml
+from gazegraph.files.storage import protect_inputs, write_yaml
 from gazegraph.files.video import Video, write_video
 from gazegraph.messages.camera import RegionOfInterest
 from gazegraph.views import overlays
@@ -68,8 +67,7 @@ def write_overlay(tracked: Tracked, path: Path) -> None:
     """Draw the results of a picture or a video on it. The file is private, as it shows faces."""
     if is_picture(tracked.source):
         picture = _drawn(read_picture(tracked.source), next(_by_frame(tracked)))
-        with atomic_write(path, private=True) as partial:
-            cv2.imencode(".jpg", picture)[1].tofile(partial)
+        write_picture(path, picture, private=True)
         return
     with write_video(path) as add:
         blank = None

@@ -87,4 +87,4 @@ def _together(table: Table, columns: tuple[str, ...]) -> list[Floats | None]:
     if partial.any():
         row = partial.argmax() + 1
         raise InputError(f"{table.path}, row {row}: fill all of {', '.join(columns)}, or none")
-    return [row if np.isfinite(row).all() else None for row in values]
+    return [row if known.all() else None for row, known in zip(values, filled, strict=True)]
